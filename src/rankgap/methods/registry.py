@@ -1,0 +1,143 @@
+"""The `method` decorator, and what every estimator gets from being registered."""
+
+import inspect
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rankgap.errors import CannotAnswer, InputError
+from rankgap.methods.selection import Selection
+from rankgap.spectrum import Needs, Spectrum
+
+Estimator = TypeVar("Estimator", bound=Callable[..., Any])
+
+QUESTIONS = {
+    "recommended": "How many factors are there?",
+    "criterion": "Which rank minimises an information criterion?",
+    "gap": "Where is the gap in the spectrum?",
+    "detectable": "How many components stand above the noise?",
+    "common": "How many common factors do the variables share?",
+    "denoising": "How many components help to denoise the matrix?",
+}
+
+
+def default_max_rank(n: int, p: int) -> int:
+    """The paper's search bound, q = floor(2 sqrt(min(n, p)))."""
+    return math.isqrt(4 * min(n, p))
+
+
+@dataclass(frozen=True)
+class Method:
+    """A registered estimator. The fields are the keyword arguments of `method`.
+
+    Attributes
+    ----------
+    needs
+        How much of the data it must have.
+    prefers
+        How much it reads when that is on offer, if this is more than it needs.
+    question
+        A key of `QUESTIONS`. Methods that answer different questions are never pooled.
+    assumes, good_for
+        One short phrase each, for `rankgap methods`.
+    white_noise
+        Whether it assumes that the noise is uncorrelated and equal in all columns.
+    spare
+        How many non-zero eigenvalues it needs beyond the largest rank that it tries.
+    searches
+        Whether it needs a search bound. If not, only a bound that the user sets applies.
+    batched
+        Whether it takes a replicate axis. If not, it is called once for each replicate.
+    returns_zero
+        Whether 0 is among its possible answers.
+    default
+        Whether `estimate` runs it unasked, or a function of (n, p) that says so.
+    """
+
+    name: str
+    function: Callable[..., Any]
+    needs: Needs = Needs.EIGENVALUES
+    prefers: Needs = Needs.LEADING
+    question: str = "detectable"
+    assumes: str = ""
+    good_for: str = ""
+    white_noise: bool = False
+    spare: int = 1
+    searches: bool = True
+    batched: bool = False
+    returns_zero: bool = True
+    default: bool | Callable[[int, int], bool] = False
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def options(self) -> list[str]:
+        """Its keyword options. One named `seed` is filled in by the caller of `select`."""
+        return list(inspect.signature(self.function).parameters)[2:]
+
+    def check_options(self, options: dict[str, Any]) -> None:
+        for option in options:
+            if option not in self.options:
+                known = ", ".join(self.options) or "none"
+                raise InputError(f"{self.name} has no option {option!r}; its options are: {known}")
+
+    def select(
+        self, spectrum: Spectrum, max_rank: int | None = None, seed: int = 0, **options: Any
+    ) -> Selection:
+        """Run the estimator, or raise `CannotAnswer` with the reason."""
+        if spectrum.has < self.needs:
+            raise CannotAnswer(f"needs {self.needs}, and has only {spectrum.has}")
+        if "seed" in self.options:
+            options["seed"] = seed
+        read = spectrum.correlation if self.needs == Needs.CORRELATION else spectrum
+        room = read.nonzero - self.spare
+        if room < 1:
+            raise CannotAnswer(
+                f"needs {self.spare + 1} non-zero eigenvalues, and has {read.nonzero}"
+            )
+        if max_rank is None:
+            max_rank = default_max_rank(spectrum.n, spectrum.p) if self.searches else room
+        bound = min(max_rank, room)
+        answer = self.function(spectrum, bound, **options)
+        if not isinstance(answer, Selection):
+            answer = Selection(answer)
+        return replace(
+            answer,
+            rank=np.asarray(answer.rank),
+            bound=bound if answer.bound is None else answer.bound,
+        )
+
+
+METHODS: dict[str, Method] = {}
+
+
+def method(name: str, **fields: Any) -> Callable[[Estimator], Estimator]:
+    """Register `function(spectrum, max_rank, **options)`, which returns a `Selection` or a rank.
+
+    The keyword arguments are the fields of `Method`.
+    """
+
+    def register(function: Estimator) -> Estimator:
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise InputError(f"method name {name!r} must be lower-case letters, digits and _")
+        if name in METHODS and METHODS[name].function.__module__ != function.__module__:
+            raise InputError(f"a method named {name!r} exists already; choose another name")
+        if fields.get("question", "detectable") not in QUESTIONS:
+            raise InputError(f"the question of {name!r} must be one of: {', '.join(QUESTIONS)}")
+        METHODS[name] = Method(name, function, **fields)
+        return function
+
+    return register
+
+
+def find(name: str) -> Method:
+    """The method of that name, in any letter case."""
+    if name.lower() not in METHODS:
+        raise InputError(f"unknown method {name!r}; choose from: {', '.join(METHODS)}")
+    return METHODS[name.lower()]

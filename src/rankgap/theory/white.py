@@ -1,0 +1,34 @@
+"""White noise: the Marchenko-Pastur bulk and the Tracy-Widom law of its largest eigenvalue."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaincinv
+
+from rankgap.arrays import Array
+
+
+def bulk_quantiles(upper: ArrayLike, ratio: ArrayLike) -> Array:
+    """The Marchenko-Pastur value that a share `upper` of the law exceeds, for 0 < ratio <= 1.
+
+    With x = 1 + ratio + 2 sqrt(ratio) cos(t), the share above x has a closed form in t.
+    """
+    upper, ratio = np.asarray(upper, dtype=float), np.asarray(ratio, dtype=float)
+    s = np.sqrt(ratio)
+    t = np.pi * np.cbrt(upper) * (0.53 + 0.47 * upper)  # exact at both ends of the semicircle
+    for _ in range(6):
+        sin, cos = np.sin(t), np.cos(t)
+        share = (t - sin / s + (1 / ratio - 1) * np.arctan2(s * sin, 1 + s * cos)) / np.pi
+        slope = 2 / np.pi * sin**2 / (1 + ratio + 2 * s * cos)
+        t = np.clip(t - (share - upper) / slope, t / 2, (t + np.pi) / 2)
+    return 1 + ratio + 2 * s * np.cos(t)
+
+
+def tracy_widom_quantile(level: float) -> float:
+    """The value that TW1 exceeds with probability `level`, by Chiani's (2014) shifted gamma."""
+    return float(0.186054 * gammaincinv(46.446, 1 - level) - 9.84801)
+
+
+def largest_eigenvalue_law(n: ArrayLike, p: ArrayLike) -> tuple[Array, Array]:
+    """Centre and scale that take the top eigenvalue of Z'Z to TW1, for standard normal n x p Z."""
+    a, b = np.sqrt(np.asarray(n) - 0.5), np.sqrt(np.asarray(p) - 0.5)
+    return (a + b) ** 2, (a + b) * np.cbrt(1 / a + 1 / b)
