@@ -11,6 +11,7 @@ eigenpairs, reach the minimum. Where they slow down, projected Newton steps take
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,11 +31,10 @@ from rankgap.likelihood.algebra import (
 
 LOWEST_UNIQUENESS = 0.005  # as in R's factanal
 FLOOR = math.log(LOWEST_UNIQUENESS)
-TOLERANCE = 1e-6  # on the projected gradient
+TOLERANCE = 1e-5  # on the projected gradient
 MAX_STEPS = 300
 LONGEST_STEP = 1.0  # in any one log uniqueness
-SCORING_FROM = 20  # with fewer variables a Newton step costs little more than a scoring step
-ITERATE_FROM = 64  # with fewer variables a dense eigensolver beats subspace iteration
+ITERATE_FROM = 30  # with fewer variables a dense eigensolver beats subspace iteration
 SPARE_VECTORS = 3  # carried beyond k, so that a tie at the k-th eigenvalue does not stall iteration
 
 
@@ -100,6 +100,7 @@ class _Point(NamedTuple):
     slope: float  # the largest free gradient
     values: Array
     vectors: Array
+    iterated: bool  # whether they came from subspace iteration
 
 
 class FactorProblem:
@@ -128,45 +129,54 @@ class FactorProblem:
             objective = max(-self.log_determinant, 0.0)
             return FactorFit(np.empty((p, 0)), np.ones(p), objective, True, np.empty(0, dtype=int))
         best = self._descend(k, (1 - k / (2 * p)) * self._unexplained if start is None else start)
-        if restarts:
-            # Local optima differ in which near-duplicate variables get a factor to themselves, so
-            # a start lies anywhere from the variance that the others leave unexplained up to 1.
-            rng = np.random.default_rng(seed)
-            for _ in range(restarts):
-                other = self._descend(
-                    k, self._unexplained ** rng.random(p) * rng.uniform(0.3, 1, p)
-                )
+        if restarts > 0:
+            for random_start in self._random_starts(restarts, seed):
+                other = self._descend(k, random_start)
                 if other.converged and (
                     not best.converged or other.objective < best.objective - 1e-9
                 ):
                     best = other
         return best
 
+    def _random_starts(self, count: int, seed: int) -> Iterator[Array]:
+        """Local optima differ in which near-duplicate variables get a factor to themselves.
+
+        Half of the starts ignore such groups, and half favour them to a random degree.
+        """
+        rng = np.random.default_rng(seed)
+        for i in range(count):
+            yield self._unexplained ** rng.random() if i % 2 else rng.uniform(0.05, 1, self.p)
+
     def _descend(self, k: int, start: Array) -> FactorFit:
-        newton = self.p < SCORING_FROM
-        point = self._evaluate(np.log(np.clip(start, LOWEST_UNIQUENESS, 1)), k, newton)
-        steps, reason = 0, None
-        while point.slope > TOLERANCE:
-            if steps == MAX_STEPS:
+        point, steps = self._score(np.log(np.clip(start, LOWEST_UNIQUENESS, 1)), k)
+        if point.slope > TOLERANCE and len(point.values) < self.p:
+            point = self._evaluate(point.x, k)
+        reason = None
+        while point.slope > TOLERANCE and reason is None:
+            if steps >= MAX_STEPS:
                 reason = f"the gradient was still {point.slope:.1e} after {steps} steps"
-                break
-            steps += 1
-            if not newton:
-                trial = self._evaluate(_scoring_move(point, k), k, False, point.vectors)
-                newton = steps > 2 and trial.slope > 0.6 * point.slope
-                if self._no_worse(trial, point):
-                    point = trial
-                else:
-                    newton = True
-                continue
-            if len(point.values) < self.p:
-                point = self._evaluate(point.x, k, True)
-            better = self._search(point, _newton_step(point, k), k)
-            if better is None:
+            elif (better := self._search(point, _newton_step(point, k), k)) is None:
                 reason = f"no step lowers the objective, though its gradient is {point.slope:.1e}"
-                break
-            point = better
+            else:
+                point, steps = better, steps + 1
         return _result(point, k, steps, reason)
+
+    def _score(self, x: Array, k: int) -> tuple[_Point, int]:
+        """Take scoring steps for as long as they pay. Returns the last point and their number."""
+        point = self._evaluate(x, k, accuracy=1e-3)
+        patience = self.p // 12  # the more variables, the dearer a Newton step is by comparison
+        steps = 0
+        while point.slope > TOLERANCE and patience >= 0 and steps < MAX_STEPS // 2:
+            trial = self._evaluate(_scoring_move(point, k), k, point.slope / 50, point.vectors)
+            if not self._no_worse(trial, point):
+                break
+            if steps > 1 and trial.slope > 0.4 * point.slope:
+                patience -= 1 if trial.iterated else 4
+            point, steps = trial, steps + 1
+        if point.iterated and point.slope <= TOLERANCE:
+            # Rough eigenvectors are enough to steer by, but not to declare convergence.
+            point = self._evaluate(point.x, k, TOLERANCE / 10, point.vectors)
+        return point, steps
 
     def _no_worse(self, trial: _Point, point: _Point) -> bool:
         """Whether F fell, up to the rounding error of its largest terms."""
@@ -175,21 +185,24 @@ class FactorProblem:
     def _search(self, point: _Point, step: Array, k: int) -> _Point | None:
         """Shorten the step, bent along the bounds, until F falls."""
         for _ in range(25):
-            trial = self._evaluate(_bounded(point.x + step), k, True)
+            trial = self._evaluate(_bounded(point.x + step), k)
             if self._no_worse(trial, point):
                 return trial
             step = step * 0.4
         return None
 
-    def _evaluate(self, x: Array, k: int, whole: bool, guess: Array | None = None) -> _Point:
-        """F at x, from the `whole` eigendecomposition or from its top."""
+    def _evaluate(
+        self, x: Array, k: int, accuracy: float | None = None, guess: Array | None = None
+    ) -> _Point:
+        """F at x, from all the eigenpairs, or from the top ones to a given `accuracy`."""
         scale = np.exp(-0.5 * x)[:, None]
         count = k + SPARE_VECTORS
+        partial = accuracy is not None and 4 * count <= self.p
         pairs = None
-        if not whole and self.p >= max(ITERATE_FROM, 4 * count):
-            pairs = _iterate(self.correlation, scale, k, guess)
+        if accuracy is not None and partial and self.p >= ITERATE_FROM:
+            pairs = _iterate(self.correlation, scale, k, accuracy, guess)
+        iterated = pairs is not None
         if pairs is None:
-            partial = not whole and 4 * count <= self.p
             pairs = eigenpairs(self.correlation * scale * scale.T, count if partial else None)
         values, vectors = pairs
         excess = np.maximum(values[-k:] - 1, 0)
@@ -198,13 +211,13 @@ class FactorProblem:
         gradient = (vectors[:, -k:] ** 2 * excess).sum(axis=1) - surplus
         free = np.where(gradient > 0, x > FLOOR, x < 0)
         slope = np.abs(gradient * free).max()
-        return _Point(x, float(objective), gradient, free, float(slope), values, vectors)
+        return _Point(x, float(objective), gradient, free, float(slope), values, vectors, iterated)
 
 
 def _iterate(
-    correlation: Array, scale: Array, k: int, guess: Array | None
+    correlation: Array, scale: Array, k: int, accuracy: float, guess: Array | None
 ) -> tuple[Array, Array] | None:
-    """The top eigenpairs of D R D by subspace iteration, or None if the gap is too narrow for it."""
+    """The top eigenpairs of D R D by subspace iteration, or None if the gap is too narrow."""
     p, count = len(correlation), k + SPARE_VECTORS
     vectors = np.random.default_rng(0).standard_normal((p, count)) if guess is None else guess
     image = scale * dot(correlation, scale * vectors)
@@ -215,7 +228,7 @@ def _iterate(
         values, rotation = eigenpairs(dot(basis.T, image))
         vectors, image = dot(basis, rotation), dot(image, rotation)
         residual = np.abs(image[:, -k:] - vectors[:, -k:] * values[-k:]).max()
-        if residual < 0.05 * TOLERANCE:
+        if residual < accuracy:
             return values, vectors
         if sweep > 1 and residual > 0.4 * previous:
             break

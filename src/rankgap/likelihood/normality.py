@@ -1,0 +1,223 @@
+"""How far non-normal rows move a likelihood ratio statistic from its Gaussian law.
+
+A general test of normality would ask the wrong question: factors and errors may have any shape,
+so long as they are independent (Anderson and Amemiya, 1988). Three things do harm, and each is
+estimated from the rows.
+
+scale
+    Errors whose sizes rise and fall together multiply the statistic's mean. The factor is
+    Satorra and Bentler's (1994), from the residuals' fourth cumulants. Taking cumulants instead of
+    moments keeps it at 1 for Gaussian rows, whether or not the model holds.
+spread
+    Very heavy tails in single columns inflate the statistic's variance.
+shift
+    Cutting or skewing variables bends their correlations, so that k factors behind the data no
+    longer give k factors in the data. Mehler's formula gives the bend from the margins.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import pinvh
+from scipy.special import eval_hermitenorm, ndtri
+
+from rankgap.arrays import Array, BoolArray
+from rankgap.likelihood.algebra import dot, orthonormal
+from rankgap.likelihood.fit import FactorFit
+from rankgap.likelihood.laws import NullLaw
+from rankgap.rows import Rows
+
+# An estimated scale counts once it is this many of its standard errors above 1.
+EVIDENT, CERTAIN = 2.0, 4.0
+
+# Distortions of the mean, in the null law's standard deviations.
+NEGLIGIBLE = 0.1  # takes a 5% test to 6%
+LARGEST_RESCALING = 3.0
+LARGEST_SHIFT = 1.0
+
+NEGLIGIBLE_SPREAD, LARGEST_SPREAD = 1.1, 2.0
+LARGEST_SCALE = 2.0
+DOMINANCE = 4.0  # misfit this many times the distortion is real, however rough the correction
+
+MARGIN_ROWS = 5000  # enough to learn the shape of a column
+HEAP = 1 / 8  # a column is discrete if one value holds this share: 7-point items always do
+HERMITE_TERMS = 5
+
+
+@dataclass(frozen=True)
+class Distortion:
+    """What non-normality does to a statistic. The defaults mean nothing that matters.
+
+    Attributes
+    ----------
+    scale, spread
+        The factors on its mean and, beyond the square of that, on its variance.
+    shift
+        What is added to its mean.
+    correctable
+        Whether the distortion is small enough for `corrected` to give a valid p-value.
+    """
+
+    scale: float = 1.0
+    spread: float = 1.0
+    shift: float = 0.0
+    correctable: bool = True
+
+    @property
+    def matters(self) -> bool:
+        return self != Distortion()
+
+    def corrected(self, statistic: float, law: NullLaw) -> float:
+        """The statistic, moved back to the mean and variance of its Gaussian law."""
+        if not self.matters:
+            return statistic
+        rescaled = (statistic - self.shift) / self.scale
+        return max(law.mean + (rescaled - law.mean) / math.sqrt(self.spread), 0.0)
+
+    def dwarfed_by(self, statistic: float, law: NullLaw) -> bool:
+        """Whether the statistic is too large for the distortion to explain."""
+        bias = (self.scale - 1) * law.mean + self.shift
+        noise = self.scale * math.sqrt(self.spread * law.variance)
+        return statistic - law.mean > DOMINANCE * (bias + 2 * noise)
+
+    def __str__(self) -> str:
+        effects = (
+            (self.scale > 1, f"joint heavy tails multiply the statistic by {self.scale:.2f}"),
+            (self.shift > 0, f"discrete or skewed columns add about {self.shift:.3g} to it"),
+            (self.spread > 1, f"heavy-tailed columns multiply its variance by {self.spread:.2f}"),
+        )
+        return ", ".join(text for present, text in effects if present) or "none that matters"
+
+
+class NormalityCheck:
+    """Centred rows of unit variance, with their correlation matrix. Each check is one pass."""
+
+    def __init__(self, rows: Rows, correlation: Array) -> None:
+        self.rows, self.correlation = rows, correlation
+
+    def factor_model(self, fit: FactorFit, law: NullLaw) -> Distortion:
+        """The distortion of T0 or Tk."""
+        N, p = law.N, law.p
+        root = np.sqrt(fit.uniquenesses)
+        projector = np.eye(p)
+        if law.k:
+            basis = orthonormal(fit.loadings / root[:, None])
+            projector -= dot(basis, basis.T)
+        to_residuals = projector / root[:, None] if law.k else None
+        cumulants, covariance = self._cumulants(to_residuals)
+        # Fitting the uniquenesses absorbs whatever lies along the projected diagonal matrices.
+        absorbed = _balanced_inverse(projector**2) if law.k else projector
+        excess = float((cumulants * (1 - absorbed)).sum()) / 2
+        evidence = excess / _gaussian_error(covariance, law)
+
+        # The variance of N r_ij^2 is 2 + kurtosis_i kurtosis_j / N for independent columns.
+        kurtosis = np.maximum(cumulants.diagonal() / (covariance.diagonal() ** 2 + 1e-30), 0)
+        spread = 1 + (kurtosis.sum() ** 2 - (kurtosis**2).sum()) / (2 * N * p * (p - 1))
+
+        shift = 0.0
+        if to_residuals is not None:
+            # Skewed continuous columns may be a linear model with skewed errors, which is harmless.
+            bent = self._discrete | (evidence > CERTAIN)
+            if bent.any():
+                misfit = _congruence(self._bend(fit.loadings, bent), to_residuals)
+                diagonal = misfit.diagonal()
+                taken = (absorbed * diagonal * diagonal[:, None]).sum()
+                shift = (N - 1) / 2 * float((misfit**2).sum() - taken)
+        return _judge(law, excess, evidence, float(spread), shift)
+
+    def known_covariance(self, whitener: Array, law: NullLaw) -> Distortion:
+        """The distortion of T', where `whitener` is Sigma^(-1/2) in the rows' units."""
+        cumulants, covariance = self._cumulants(whitener)
+        excess = float(cumulants.sum()) / 2
+        # Nothing absorbs a column's own kurtosis here: it weights that column's variance term.
+        weights = 1 + cumulants.diagonal() / 2
+        scale = max(1 + excess / law.df, 1)
+        spread = 1 + float((np.maximum(weights / scale - 1, 0) ** 2).sum()) / law.df
+        return _judge(law, excess, excess / _gaussian_error(covariance, law), spread, 0.0)
+
+    def _cumulants(self, transform: Array | None) -> tuple[Array, Array]:
+        """cum(r_i, r_i, r_j, r_j) and cov(r_i, r_j) of the residuals r = x `transform`."""
+        N = self.rows.n
+        covariance = self.correlation * ((N - 1) / N)
+        residuals = self.rows
+        if transform is not None:
+            covariance = _congruence(covariance, transform)
+            residuals = residuals.then(lambda block, i, j: dot(block, transform))
+        moments = residuals.then(lambda block, i, j: block * block).gram() / N
+        variances = covariance.diagonal()
+        gaussian = variances * variances[:, None] + 2 * covariance**2
+        # The factor makes the mean exactly zero for Gaussian rows (Mardia, 1970).
+        return moments - (N - 1) / (N + 1) * gaussian, covariance
+
+    @cached_property
+    def _margins(self) -> Array:
+        """Each column sorted, from all rows or from a fixed random share of many."""
+        rng, share = np.random.default_rng(0), MARGIN_ROWS / self.rows.n
+        kept = [block[rng.random(len(block)) < share] for block, _, _ in self.rows.blocks()]
+        return np.sort(np.concatenate(kept), axis=0)
+
+    @cached_property
+    def _discrete(self) -> BoolArray:
+        run = max(int(HEAP * len(self._margins)), 2)
+        return np.any(self._margins[run:] == self._margins[:-run], axis=0)
+
+    @cached_property
+    def _hermite(self) -> Array:
+        """h[m - 1, j] = E[x_j He_m(z)] / sqrt(m!), if x_j is a rising function of a Gaussian z."""
+        count = len(self._margins)
+        cuts = ndtri(np.arange(1, count) / count)
+        density = np.exp(-(cuts**2) / 2) / math.sqrt(2 * math.pi)
+        # Integration by parts turns the expectation into a sum over the column's jumps.
+        weights = [
+            density * eval_hermitenorm(m, cuts) / math.sqrt(math.factorial(m + 1))
+            for m in range(HERMITE_TERMS)
+        ]
+        return dot(np.array(weights), np.diff(self._margins, axis=0))
+
+    def _bend(self, loadings: Array, bent: BoolArray) -> Array:
+        """The terms m >= 2 of Mehler's formula, r_ij = sum_m h_mi h_mj rho_ij^m."""
+        linear = np.where(bent, np.maximum(self._hermite[0], 0.01), 1.0)
+        latent = np.clip(dot(loadings, loadings.T) / linear / linear[:, None], -1, 1)
+        bend, power = np.zeros_like(latent), latent
+        for h in self._hermite[1:] * bent:
+            power = power * latent
+            bend += power * h * h[:, None]
+        return bend
+
+
+def _congruence(matrix: Array, transform: Array) -> Array:
+    return dot(transform.T, dot(matrix, transform))
+
+
+def _balanced_inverse(matrix: Array) -> Array:
+    """A generalised inverse that is unharmed by the tiny diagonal entries of Heywood cases."""
+    root = np.sqrt(matrix.diagonal() + 1e-12)
+    sizes = root * root[:, None]
+    return pinvh(matrix / sizes, rtol=1e-9, check_finite=False) / sizes
+
+
+def _gaussian_error(covariance: Array, law: NullLaw) -> float:
+    """The excess's standard error for Gaussian rows: 2 sqrt(df / N), and more under misfit."""
+    m = law.p - law.k
+    second, fourth = (covariance**2).sum(), (dot(covariance, covariance) ** 2).sum()
+    return 2 * math.sqrt(law.df / law.N * (second**2 + 2 * fourth) / (m * (m + 2)))
+
+
+def _judge(law: NullLaw, excess: float, evidence: float, spread: float, shift: float) -> Distortion:
+    """Keep the effects that matter, given the `excess` of the mean and its z-score, `evidence`."""
+    deviation = math.sqrt(law.variance)
+    scale = 1 + excess / law.df
+    rescaling = (scale - 1) * law.mean / deviation
+    too_large = (
+        (evidence > CERTAIN and (rescaling > LARGEST_RESCALING or scale > LARGEST_SCALE))
+        or shift > LARGEST_SHIFT * deviation
+        or spread > LARGEST_SPREAD
+    )
+    return Distortion(
+        scale=scale if evidence > EVIDENT and rescaling > NEGLIGIBLE else 1.0,
+        spread=spread if spread > NEGLIGIBLE_SPREAD else 1.0,
+        shift=shift if shift > NEGLIGIBLE * deviation else 0.0,
+        correctable=not too_large,
+    )
