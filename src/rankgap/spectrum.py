@@ -187,7 +187,7 @@ class RowsSpectrum(Spectrum):
 
     @cached_property
     def variances(self) -> Array:  # type: ignore[override]
-        return self.rows.squares() / (self.n - 1)
+        return self.gram.diagonal() if self.rows.tall else self.rows.squares() / (self.n - 1)
 
     @cached_property
     def correlation(self) -> Spectrum:  # type: ignore[override]

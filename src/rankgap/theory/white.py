@@ -14,8 +14,8 @@ def bulk_quantiles(upper: ArrayLike, ratio: ArrayLike) -> Array:
     """
     upper, ratio = np.asarray(upper, dtype=float), np.asarray(ratio, dtype=float)
     s = np.sqrt(ratio)
-    t = np.pi * np.cbrt(upper) * (0.53 + 0.47 * upper)  # exact at both ends of the semicircle
-    for _ in range(6):
+    t = np.pi / (1 + np.cbrt(1 / upper - 1))  # near either end, the share is cubic in t
+    for _ in range(7):
         sin, cos = np.sin(t), np.cos(t)
         share = (t - sin / s + (1 / ratio - 1) * np.arctan2(s * sin, 1 + s * cos)) / np.pi
         slope = 2 / np.pi * sin**2 / (1 + ratio + 2 * s * cos)

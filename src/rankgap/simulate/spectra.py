@@ -1,0 +1,74 @@
+"""Exact samplers of the eigenvalues of Gaussian data, which never form the rows.
+
+With N = n - 1, N times the sample eigenvalues are those of the N x N matrix Z Lambda Z', whatever
+the rotation. Its noise part is rotation invariant, so each spike is a rank-one update of the noise
+spectrum by a fresh normal vector.
+"""
+
+import numpy as np
+from scipy.linalg import eigvalsh, eigvalsh_tridiagonal
+from scipy.linalg.blas import ssyrk
+from scipy.linalg.lapack import slauum
+
+from rankgap.arrays import Array
+from rankgap.simulate.secular import rank_one_update
+from rankgap.simulate.setting import Setting
+from rankgap.streams import stream
+
+
+def draw_noise(setting: Setting, seed: int, replicate: int) -> Array:
+    """The non-zero eigenvalues of Z D Z', ascending, where D holds the p - r0 noise eigenvalues."""
+    rng = stream(seed, setting.noise_key, replicate)
+    big_n = setting.n - 1
+    if setting.noise.white:
+        return setting.noise.top * _white(*sorted((big_n, setting.p - setting.r0)), rng)
+    variances = setting.noise.sample(setting.p - setting.r0, rng)
+    values, unit = np.zeros(min(big_n, len(variances))), variances.max()
+    if unit > 0:
+        found = _coloured(np.sqrt(variances[variances > 0] / unit, dtype=np.float32), big_n, rng)
+        values[-len(found) :] = unit * found.astype(float)
+    return values
+
+
+def _coloured(root: Array, big_n: int, rng: np.random.Generator) -> Array:
+    """The eigenvalues of Z diag(root^2) Z', through a Bartlett factor or the smaller Gram matrix.
+
+    Single precision nearly halves the cost. Its error, about 1e-6 of the largest eigenvalue, is
+    thousands of times smaller than that eigenvalue's own sampling error.
+    """
+    size = len(root)
+    if size <= big_n:
+        factor = np.zeros((size, size), np.float32)
+        factor[~np.tri(size, dtype=bool)] = rng.standard_normal(size * (size - 1) // 2, np.float32)
+        np.fill_diagonal(factor, np.sqrt(rng.chisquare(big_n - np.arange(size))))
+        gram, _ = slauum((factor * root).T, lower=True, overwrite_c=True)
+    else:
+        z = rng.standard_normal((big_n, size), np.float32)
+        gram = ssyrk(1.0, (z * root).T, trans=True, lower=True)
+    return np.sort(np.abs(eigvalsh(gram, driver="ev", overwrite_a=True, check_finite=False)))
+
+
+def _white(short: int, long: int, rng: np.random.Generator) -> Array:
+    """Eigenvalues of a white Wishart matrix, by Dumitriu and Edelman's bidiagonal model."""
+    diagonal = rng.chisquare(long - np.arange(short))
+    below = rng.chisquare(short - np.arange(1, short))
+    values = eigvalsh_tridiagonal(
+        diagonal + np.append(0, below), np.sqrt(diagonal[:-1] * below), lapack_driver="sterf"
+    )
+    return np.maximum(values, 0)
+
+
+def add_spikes(setting: Setting, noise: Array, seed: int, replicate: int) -> Array:
+    """The min(n - 1, p) sample eigenvalues, descending, given `draw_noise`'s result."""
+    rng = stream(seed, setting.key, replicate)
+    big_n = setting.n - 1
+    poles = noise[noise > 0]
+    for spike in setting.draw_spikes(rng)[::-1]:
+        weights = rng.standard_normal(len(poles)) ** 2
+        if len(poles) < big_n:  # all the zero eigenvalues act as one pole
+            weights = np.append(rng.chisquare(big_n - len(poles)), weights)
+            poles = np.append(0, poles)
+        poles = rank_one_update(poles, spike * weights)
+    values = np.zeros(min(big_n, setting.p))
+    values[: len(poles)] = poles[::-1] / big_n
+    return values

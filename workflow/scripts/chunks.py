@@ -1,0 +1,62 @@
+"""Cutting replicates into chunks by cost, and the resources that a chunk asks for."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from rankgap.simulate.setting import Setting
+
+BASE_MB = 600  # Snakemake and a worker, with their imports
+BASE_MINUTES = 5
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough seconds on one core for each replicate, and the numbers held at once or kept."""
+
+    seconds: float
+    held: float
+    kept: float
+
+    @classmethod
+    def of(cls, setting: Setting, *, rows: bool, passes: int = 1) -> "Cost":
+        """`passes` is how many decompositions the work on each replicate is worth."""
+        n, p = setting.n, setting.p
+        m = min(n, p)
+        if not rows and setting.noise.white:
+            return cls(passes * (1e-3 + 1e-8 * m * m * (1 + setting.r0)), 10 * m, m)
+        seconds, held = 1e-3 + 1e-10 * m**3 + (2e-8 + 5e-11 * m) * n * p, 4 * (n * p + m * m)
+        if rows and setting.model == "spiked" and (setting.literal or not setting.noise.white):
+            seconds, held = seconds + 2e-10 * p**3, held + 4 * p * p
+        return cls(passes * seconds, held, 2 * m + p * rows)
+
+    def mem_mb(self, count: int, attempt: int) -> int:
+        return math.ceil(BASE_MB + 8e-6 * (self.held + 4 * count * self.kept)) * 2 ** (attempt - 1)
+
+    def minutes(self, count: int, attempt: int) -> int:
+        return math.ceil(BASE_MINUTES + 4 * count * self.seconds / 60) * 2 ** (attempt - 1)
+
+
+def span(chunk: str) -> range:
+    """The replicates in a chunk such as "0-500"."""
+    start, stop = chunk.split("-")
+    return range(int(start), int(stop))
+
+
+def cover(folder: str, replicates: int, cost: Cost, seconds: float) -> list[str]:
+    """Chunks that hold the first `replicates`, each of about `seconds`, reusing those in `folder`.
+
+    Every replicate has its own random stream, so the cut never changes a result.
+    """
+    size = max(1, int(seconds / cost.seconds))
+    longest: dict[int, int] = {}
+    for file in Path(folder).glob("[0-9]*-[0-9]*.np[yz]"):
+        drawn = span(file.stem)
+        if longest.get(drawn.start, 0) < drawn.stop <= replicates:
+            longest[drawn.start] = drawn.stop
+    chunks, start = [], 0
+    while start < replicates:
+        stop = longest.get(start, min(start + size, replicates))
+        chunks.append(f"{start}-{stop}")
+        start = stop
+    return chunks

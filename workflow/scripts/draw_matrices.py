@@ -1,0 +1,21 @@
+"""Draw a chunk of data matrices, and keep their spectra and column variances. Rows are not kept."""
+
+import numpy as np
+
+from rankgap.files import atomic
+from rankgap.simulate.populations import draw_rows
+from rankgap.simulate.setting import Setting
+from rankgap.spectrum import RowsSpectrum
+
+
+def observe(setting: Setting, seed: int, replicate: int) -> RowsSpectrum:
+    """One replicate, as estimators see it."""
+    return RowsSpectrum.of(draw_rows(setting, seed, replicate))
+
+
+def main(output: str, setting: Setting, seed: int, replicates: range) -> None:
+    spectra = (observe(setting, seed, replicate) for replicate in replicates)
+    kept = ((s.values, s.variances, s.correlation.values) for s in spectra)
+    values, variances, correlation = zip(*kept, strict=True)
+    with atomic(output) as file:
+        np.savez(file, values=values, variances=variances, correlation=correlation)

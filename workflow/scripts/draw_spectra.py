@@ -1,0 +1,20 @@
+"""Draw a chunk of Gaussian spectra: first the noise, then each setting's spikes upon it."""
+
+import numpy as np
+
+from rankgap.files import atomic
+from rankgap.simulate.setting import Setting
+from rankgap.simulate.spectra import add_spikes, draw_noise
+
+
+def noise(output: str, setting: Setting, seed: int, replicates: range) -> None:
+    drawn = [draw_noise(setting, seed, replicate) for replicate in replicates]
+    with atomic(output) as file:
+        np.save(file, drawn)
+
+
+def spikes(noise_file: str, output: str, setting: Setting, seed: int, replicates: range) -> None:
+    pairs = zip(np.load(noise_file), replicates, strict=True)
+    values = [add_spikes(setting, noise, seed, replicate) for noise, replicate in pairs]
+    with atomic(output) as file:
+        np.savez(file, values=values)

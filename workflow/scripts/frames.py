@@ -1,0 +1,16 @@
+"""Reading and writing result tables, so that equal numbers give equal bytes."""
+
+import pandas as pd
+
+from rankgap.files import write_text
+
+TEXT = dict.fromkeys(("study", "table", "H", "variant", "method", "gap", "key"), str)
+
+
+def read_frame(path: str) -> pd.DataFrame:
+    frame = pd.read_csv(path, dtype=TEXT, keep_default_na=False, na_values=[""])
+    return frame.fillna(dict.fromkeys(TEXT.keys() & set(frame.columns), ""))
+
+
+def write_frame(path: str, frame: pd.DataFrame) -> None:
+    write_text(path, frame.to_csv(index=False, float_format="%.9g", lineterminator="\n"))
