@@ -25,7 +25,7 @@ def measure() -> dict[str, float]:
     """Median CPU seconds on one thread, from the same correlation matrix, and both objectives."""
     rng = np.random.default_rng(0)
     signal = rng.standard_normal((N, K)) @ rng.normal(0, 0.5, (K, P))
-    correlation = np.corrcoef(signal + rng.standard_normal((N, P)), rowvar=False)
+    correlation = np.atleast_2d(np.corrcoef(signal + rng.standard_normal((N, P)), rowvar=False))
     ours, theirs = [], []
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # statsmodels warns when its own gradient test fails

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpotrs
 
-from rankgap.arrays import Array, IntArray
+from rankgap.arrays import Array, BoolArray, IntArray
 from rankgap.errors import InputError
 from rankgap.likelihood.algebra import (
     cholesky,
@@ -96,7 +96,7 @@ class _Point(NamedTuple):
     x: Array
     objective: float
     gradient: Array
-    free: Array  # False where a bound blocks descent
+    free: BoolArray  # False where a bound blocks descent
     slope: float  # the largest free gradient
     values: Array
     vectors: Array
@@ -219,8 +219,10 @@ def _iterate(
 ) -> tuple[Array, Array] | None:
     """The top eigenpairs of D R D by subspace iteration, or None if the gap is too narrow."""
     p, count = len(correlation), k + SPARE_VECTORS
-    vectors = np.random.default_rng(0).standard_normal((p, count)) if guess is None else guess
-    image = scale * dot(correlation, scale * vectors)
+    vectors: Array = (
+        np.random.default_rng(0).standard_normal((p, count)) if guess is None else guess
+    )
+    image: Array = scale * dot(correlation, scale * vectors)
     previous = math.inf
     for sweep in range(25):
         basis = orthonormal(image)
@@ -251,8 +253,8 @@ def _scoring_move(point: _Point, k: int) -> Array:
 def _hessian(point: _Point, k: int) -> Array:
     """The exact second derivatives of F (Jennrich and Robinson, 1969).
 
-    With m and m' over the eigenpairs that are left out and i over those that are kept,
-    H = (sum e_m v_m v_m') * (sum v_m v_m') - diag(gradient)
+    With m over the eigenpairs that are left out and i over those that are kept,
+    H = (sum e_m v_m v_m') * (sum v_m v_m')
         + sum_i (v_i v_i') * sum_m (e_m - 1)(e_m + e_i) / (e_m - e_i) v_m v_m',
     where * multiplies entry by entry.
     """
@@ -266,7 +268,6 @@ def _hessian(point: _Point, k: int) -> Array:
     for i in range(0, p - cut, batch):
         products = (kept[:, i : i + batch, None] * rest[:, None, :]).reshape(p, -1)
         hessian += dot(products * weights[i : i + batch].ravel(), products.T)
-    hessian.flat[:: p + 1] -= point.gradient
     return hessian
 
 

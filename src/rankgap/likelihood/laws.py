@@ -1,7 +1,7 @@
 """The Gaussian null laws of the likelihood ratio statistics, and three ways to refer to them.
 
 With n = N - 1, the cumulant generating functions K of T0 and T' are sums of log-gamma terms
-(Muirhead, 1982, sections 5.1 and 8.4). Write Z = n/2 - nt and z_j = Z - j/2 for j = 0..p-1:
+(Muirhead, 1982). Write Z = n/2 - nt and z_j = Z - j/2 for j = 0..p-1:
 
     T':  K'(t) = n sum_j [log Z - digamma(z_j)]
     T0:  K'(t) = n sum_j [digamma(Z) - digamma(z_j)]
@@ -70,6 +70,8 @@ class NullLaw:
             return float(chdtrc(self.df, max(statistic, 0.0) * self._factor(calibration)))
         if statistic <= 1e-30:
             return 1.0
+        if statistic > 1e8 * self.mean:  # the tail underflows long before this
+            return 0.0
         margin = NEAR_MEAN * math.sqrt(self.variance)
         if abs(statistic - self.mean) >= margin:
             return self._tail(statistic)

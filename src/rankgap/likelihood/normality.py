@@ -24,7 +24,7 @@ from scipy.linalg import pinvh
 from scipy.special import eval_hermitenorm, ndtri
 
 from rankgap.arrays import Array, BoolArray
-from rankgap.likelihood.algebra import dot, orthonormal
+from rankgap.likelihood.algebra import dot, eigenpairs, orthonormal
 from rankgap.likelihood.fit import FactorFit
 from rankgap.likelihood.laws import NullLaw
 from rankgap.rows import Rows
@@ -35,15 +35,18 @@ EVIDENT, CERTAIN = 2.0, 4.0
 # Distortions of the mean, in the null law's standard deviations.
 NEGLIGIBLE = 0.1  # takes a 5% test to 6%
 LARGEST_RESCALING = 3.0
-LARGEST_SHIFT = 1.0
+LARGEST_SHIFT = 0.5
 
 NEGLIGIBLE_SPREAD, LARGEST_SPREAD = 1.1, 2.0
 LARGEST_SCALE = 2.0
-DOMINANCE = 4.0  # misfit this many times the distortion is real, however rough the correction
+
+# Misfit is real if it exceeds these multiples of each effect. The scale errs on the high side
+# already; the shift rests on a model of the margins.
+SAFE_SCALE, SAFE_SHIFT, SAFE_NOISE = 1.5, 4.0, 8.0
 
 MARGIN_ROWS = 5000  # enough to learn the shape of a column
 HEAP = 1 / 8  # a column is discrete if one value holds this share: 7-point items always do
-HERMITE_TERMS = 5
+HERMITE_TERMS = 9
 
 
 @dataclass(frozen=True)
@@ -78,14 +81,14 @@ class Distortion:
 
     def dwarfed_by(self, statistic: float, law: NullLaw) -> bool:
         """Whether the statistic is too large for the distortion to explain."""
-        bias = (self.scale - 1) * law.mean + self.shift
+        bias = SAFE_SCALE * (self.scale - 1) * law.mean + SAFE_SHIFT * self.shift
         noise = self.scale * math.sqrt(self.spread * law.variance)
-        return statistic - law.mean > DOMINANCE * (bias + 2 * noise)
+        return statistic - law.mean > bias + SAFE_NOISE * noise
 
     def __str__(self) -> str:
         effects = (
             (self.scale > 1, f"joint heavy tails multiply the statistic by {self.scale:.2f}"),
-            (self.shift > 0, f"discrete or skewed columns add about {self.shift:.3g} to it"),
+            (self.shift > 0, f"discrete or skewed columns add about {self.shift:,.1f} to it"),
             (self.spread > 1, f"heavy-tailed columns multiply its variance by {self.spread:.2f}"),
         )
         return ", ".join(text for present, text in effects if present) or "none that matters"
@@ -121,7 +124,7 @@ class NormalityCheck:
             # Skewed continuous columns may be a linear model with skewed errors, which is harmless.
             bent = self._discrete | (evidence > CERTAIN)
             if bent.any():
-                misfit = _congruence(self._bend(fit.loadings, bent), to_residuals)
+                misfit = _congruence(self._bent_correlation(fit.loadings, bent), to_residuals)
                 diagonal = misfit.diagonal()
                 taken = (absorbed * diagonal * diagonal[:, None]).sum()
                 shift = (N - 1) / 2 * float((misfit**2).sum() - taken)
@@ -176,15 +179,27 @@ class NormalityCheck:
         ]
         return dot(np.array(weights), np.diff(self._margins, axis=0))
 
-    def _bend(self, loadings: Array, bent: BoolArray) -> Array:
-        """The terms m >= 2 of Mehler's formula, r_ij = sum_m h_mi h_mj rho_ij^m."""
-        linear = np.where(bent, np.maximum(self._hermite[0], 0.01), 1.0)
-        latent = np.clip(dot(loadings, loadings.T) / linear / linear[:, None], -1, 1)
-        bend, power = np.zeros_like(latent), latent
-        for h in self._hermite[1:] * bent:
-            power = power * latent
-            bend += power * h * h[:, None]
-        return bend
+    def _bent_correlation(self, loadings: Array, bent: BoolArray) -> Array:
+        """The correlations if the `bent` columns are functions of a Gaussian factor model."""
+        terms = self._hermite * bent
+        terms[0] = np.where(bent, np.maximum(terms[0], 0.01), 1.0)
+        common, linear = dot(loadings, loadings.T), terms[0] * terms[0][:, None]
+        latent = np.clip(common / linear, -1, 1)
+        for _ in range(4):  # Newton's method, for the latent rho that gives each fitted r
+            value, slope = _mehler(latent, terms)
+            latent = np.clip(latent - (value - common) / np.maximum(slope, linear), -1, 1)
+        values, vectors = eigenpairs(latent, loadings.shape[1])
+        return _mehler(np.clip(dot(vectors * values, vectors.T), -1, 1), terms)[0]
+
+
+def _mehler(latent: Array, terms: Array) -> tuple[Array, Array]:
+    """Mehler's formula, r_ij = sum_m h_mi h_mj rho_ij^m over m >= 1, and its slope in rho."""
+    value, slope = np.zeros_like(latent), np.zeros_like(latent)
+    for h in terms[::-1]:
+        value += h * h[:, None]
+        slope = slope * latent + value
+        value *= latent
+    return value, slope
 
 
 def _congruence(matrix: Array, transform: Array) -> Array:

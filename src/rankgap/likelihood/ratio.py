@@ -207,10 +207,10 @@ class _Tester:
             distortion=distortion,
             notes=(),
         )
-        return replace(test, notes=_notes(test))
+        return replace(test, notes=_notes(test, law))
 
 
-def _notes(test: LRTResult) -> tuple[str, ...]:
+def _notes(test: LRTResult, law: NullLaw) -> tuple[str, ...]:
     if test.fit is not None and not test.fit.converged:
         return ()
     notes = []
@@ -219,12 +219,17 @@ def _notes(test: LRTResult) -> tuple[str, ...]:
             "Normality is assumed, not checked; heavy tails or yes/no items void the test."
         )
     elif test.distortion.matters and not test.withheld:
-        notes.append(f"The p-value is corrected for non-normal rows: {test.distortion}.")
+        notes.append(
+            f"The p-value is corrected for non-normal rows: {test.distortion}. "
+            f"Assuming normality would give {law.pvalue(test.statistic, test.calibration):.4g}."
+        )
     trusted = {"chi2": test.chi2_trusted, "bartlett": test.bartlett_trusted}
     if not trusted.get(test.calibration, True):
         notes.append(f"The {test.calibration} p-value is too small at this size; use saddlepoint.")
     if test.fit is not None and test.fit.heywood.size:
-        positions = ", ".join(str(j + 1) for j in test.fit.heywood)
+        positions = ", ".join(str(j + 1) for j in test.fit.heywood[:10])
+        if test.fit.heywood.size > 10:
+            positions += f" and {test.fit.heywood.size - 10} more"
         notes.append(
             f"Heywood case: the uniqueness is at its lower bound, {LOWEST_UNIQUENESS}, in "
             f"variable(s) {positions}, counted from 1. The p-value is then only a guide."

@@ -89,7 +89,7 @@ def _histogram(axes: Axes, cell: Cell, values: Array, calibration: str) -> None:
     axes.stairs(heights, edges, fill=True, color=SKY, label="Simulated")
     axes.plot(*_density(law, calibration), color=VERMILION, label="Reference density")
     axes.set(xlabel=f"${symbol}$", yticks=[])
-    axes.locator_params(axis="x", nbins=3)
+    axes.locator_params(axis="x", nbins=3 if edges[-1] < 1e5 else 2)  # room for long labels
 
 
 def _density(law: NullLaw, calibration: str) -> tuple[Array, Array]:
