@@ -23,8 +23,8 @@ _ANSWERS = (
 _NAMED = re.compile(
     r"(?P<id>(.*[\W_])?id|id[\W_].*|(?-i:.*[a-z]I[dD])|(sub|subj|case|resp|gene|user|entrez)id"
     r"|(subject|participant|respondent|patient|record|row)([\W_]?(no|nr|num|number|name)s?\.?)?)"
-    r"|(?P<count>|#|x|n[or]?\.?|num|number|index|idx|obs|case|sample|code|\.\.\.1|unnamed: \d+)"
-    r"|(?P<group>group|batch|cluster|condition|cohort|site|wave)"
+    r"|(?P<count>|#|(?-i:X)|n[or]?\.?|num|number|index|idx|obs|case|sample|code|\.\.\.1|unnamed: \d+)"
+    r"|(?P<group>group|batch|cluster|cohort|site)"
     r"|(?P<date>(.*[\W_]|sas|cal)?date|datum|datetime|timestamp|yyyy(mm)?(dd)?)"
     r"|(?P<year>year|yr|jahr|ann[eé]e|a[nñ]o)"
     r"|(?P<time>t|time|period|quarter|qtr|month|week|day)",
@@ -35,7 +35,7 @@ _FEW_ROWS = 10  # below this, a real variable can look like a label by chance
 
 def label_name(name: str) -> bool:
     """Whether a heading is one that label columns usually have."""
-    return bool(_NAMED.fullmatch(name)) or name.lower() in ("name", "gene", "country", "label")
+    return bool(_NAMED.fullmatch(name)) or name.lower() in ("", "name", "gene", "country", "label")
 
 
 def title(names: Names, j: int) -> str:
@@ -88,19 +88,16 @@ def text_labels(grid: Grid, names: Names, known: Aside, remedy: str) -> Aside:
         rows = np.flatnonzero(words[:, j])
         texts = grid.texts(rows, j)
         example = quoted(texts[0].as_py())
-        named = bool(names and label_name(names[j]) and (j == 0 or _role(names[j]) != "count"))
+        identifies = bool(names and _role(names[j]) in ("id", "date"))
         where = f"{grid.place(rows[0]).capitalize()}, column {title(names, j)}: {example}"
-        if not named and numerals.is_number(texts[:20], other).all():
+        if not identifies and numerals.is_number(texts[:20], other).all():
             raise InputError(
                 f"{where} is not a number with the decimal mark {grid.decimal!r}; "
                 f"use one mark throughout, or {remedy}."
             )
         # Some names are numbers (the gene 7, the ticker 3690), but then the words are many.
-        if counts[j] and not (named and _role(names[j] if names else "") == "id"):
-            if pc.count_distinct(texts).as_py() <= counts[j]:
-                raise InputError(
-                    f"{where} is not a number; correct or empty the cell, or {remedy}."
-                )
+        if not identifies and pc.count_distinct(texts).as_py() <= counts[j]:
+            raise InputError(f"{where} is not a number; correct or empty the cell, or {remedy}.")
         aside[j] = f"text such as {example}"
     return aside
 
@@ -182,8 +179,12 @@ def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> s
     # A panel's clock starts again for each unit.
     if role == "time" and (even or (integers and _cycles(x, steps))):
         return "times"
-    distinct = integers and len(np.unique(x)) == len(x)
-    if (role == "id" and integers) or (corner and (integers or rising)):
+    levels = len(np.unique(x))
+    distinct = integers and levels == len(x)
+    # A few levels in no order are ratings, even of an item such as "patient".
+    if (role == "id" and integers and (distinct or rising or levels > 11)) or (
+        corner and (integers or rising)
+    ):
         return "identifiers"
     if role == "count" and first and distinct and rising and np.median(steps) == 1:
         return "running numbers"
@@ -192,4 +193,4 @@ def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> s
 
 def _cycles(x: Array, steps: Array) -> bool:
     """Whether the values count up by one, and only ever fall back to their start."""
-    return bool(((steps == 0) | (steps == 1) | (x[1:] == x.min())).all() and (steps == 1).any())
+    return bool(((steps == 0) | (steps == 1) | (x[1:] == x.min())).all() and np.ptp(x) > 1)

@@ -7,8 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rankgap.arrays import IntArray
 from rankgap.data import columns, numerals
 from rankgap.data.grid import Grid
+from rankgap.data.layout import CODES
 from rankgap.data.table import Table, as_table, check_shape, listing
 from rankgap.errors import InputError
 
@@ -29,6 +31,11 @@ def frame_table(
     if not (aside or transpose) and all(_sparse_zeros(dtype) for dtype in dtypes):
         return Table(as_table(frame.sparse.to_coo()).values, tuple(names))
 
+    notes, rows = [], np.arange(1, len(frame) + 1)
+    while len(rows) > 1 and CODES.fullmatch(corner := str(frame.iat[0, 0])):
+        notes.append(f"Skipped row {rows[0]} ({corner!r}): units or codes, not an observation.")
+        frame, rows = frame.iloc[1:], rows[1:]
+
     text, ranked, numeric = [], [], frame.copy(deep=False)
     for j, dtype in enumerate(dtypes):
         if j in aside or dtype.kind in "biuf":
@@ -42,10 +49,11 @@ def frame_table(
             numeric.isetitem(j, (frame.iloc[:, j].cat.codes + 1.0).replace(0, np.nan))
         else:
             text.append(j)
-    notes = [f"Numbered the ordered categories of {listing(ranked)} from 1."] if ranked else []
+    if ranked:
+        notes.append(f"Numbered the ordered categories of {listing(ranked)} from 1.")
     coded = np.zeros(len(names), bool)
     if text:
-        grid = _grid(frame.iloc[:, text], decimal, notes)
+        grid = _grid(frame.iloc[:, text], rows, decimal, notes)
         coded[text] = columns.code_answers(grid)
         labels = columns.text_labels(grid, [names[j] for j in text], {}, remedy)
         aside |= {text[k]: kind for k, kind in labels.items()}
@@ -62,22 +70,22 @@ def frame_table(
     if not transpose:
         return Table(values, tuple(names[j] for j in keep), tuple(notes))
     label = columns.naming(aside)
-    rows = frame.index if label is None else frame.iloc[:, label]
-    return Table(values.T, tuple(map(str, rows)), tuple(notes))
+    labelling = frame.index if label is None else frame.iloc[:, label]
+    return Table(values.T, tuple(map(str, labelling)), tuple(notes))
 
 
 def _sparse_zeros(dtype: object) -> bool:
     return isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0
 
 
-def _grid(frame: pd.DataFrame, decimal: str | None, notes: list[str]) -> Grid:
+def _grid(frame: pd.DataFrame, rows: IntArray, decimal: str | None, notes: list[str]) -> Grid:
     n, p = frame.shape
     flat = pd.Series(frame.to_numpy(dtype=object).ravel(), dtype=object)
     cells = pc.utf8_trim_whitespace(pa.array(flat.where(flat.notna(), "").map(str), numerals.TEXT))
     if decimal is None:
         decimal, said = numerals.decimal_mark(cells, ",")
         notes += said
-    return Grid.parse(cells, np.full(n, p), np.arange(1, n + 1), decimal, "row")
+    return Grid.parse(cells, np.full(n, p), rows, decimal, "row")
 
 
 def _values(frame: pd.DataFrame) -> np.ndarray:

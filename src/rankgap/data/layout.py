@@ -12,11 +12,11 @@ from rankgap.data.grid import BLANK, MISSING, NUMBER, WORD, Grid
 from rankgap.data.table import Table
 from rankgap.errors import InputError
 
-SUMMARY = re.compile(
-    r"(?i)(grand )?totals?|sum|summe|gesamt|means?|average|median|std\.? ?dev\.?|(?-i:sd|std)"
-)
-_CODES = re.compile(r"(?i)(transform\w*|t?codes?|factors|units?|scale|multiplier|weights?):?")
-_NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\s*[:.]|n\s*=|\*")
+SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|means?|average|median):?")
+_SPREAD = re.compile(r"(?i)sd|std\.? ?(dev\.?)?|standard deviation|var(iance)?|min|max|n|count")
+CODES = re.compile(r"(?i)(transform\w*|t?codes?|factors|units?):?")
+NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\s*[:.]|[np]\s*[=<]|\*")
+_DASHES = re.compile(r"[-=:\u2013\u2014]{2,}")
 _DEPTH = 200  # rows that are enough to judge the first one by
 
 
@@ -59,12 +59,7 @@ def data_table(
         and (wordy[start] > count[start] or _codes(grid, start, numeric))
     ):
         start += 1
-    while end - 1 > start and (
-        SUMMARY.fullmatch(grid.first(end - 1))
-        or _NOTE.match(grid.first(end - 1))
-        or (end - 1 > last and _remark(grid, end - 1, wordy))
-        or (end - 1 > last and grid.lines[last + 1] > grid.lines[last] + 1 and words[end - 1].any())
-    ):
+    while end - 1 > start and _footer(grid, end - 1, last, wordy):
         end -= 1
     if start >= end:
         raise InputError("There are no rows under the header; if it is data, pass --no-header.")
@@ -122,10 +117,12 @@ def _names_in_numbers(grid: Grid, i: int, numeric: BoolArray) -> bool:
         return False
     # pandas leaves the corner empty, and R leaves it out.
     short = grid.lengths[i] == below.lengths.min() - 1
-    labelled = (below.kinds[:, 0] == WORD).all() or columns.numeric_labels(below.numbers, None, {})
+    labelled = (below.kinds[:, 0] == WORD).all() or 0 in columns.numeric_labels(
+        below.numbers, None, {}
+    )
     corner = short or bool(labelled and kinds[0] != NUMBER and columns.label_name(grid.cell(i, 0)))
     used = numeric & (kinds == NUMBER)
-    used[0] &= not labelled or (grid.numbers[i, 0] in (0, 1) and grid.numbers[i, 1:2] != 0).all()
+    used[0] &= short or not labelled
     row, rest = grid.numbers[i, used], below.numbers[:, used]
     stray = (numeric & (kinds == WORD)).any()
     if len(row) >= 2 and np.isfinite(row).all() and len(set(row)) == len(row):
@@ -160,11 +157,28 @@ def _fractional(values: Array) -> BoolArray:
 
 def _codes(grid: Grid, i: int, numeric: BoolArray) -> bool:
     """Whether a row of numbers under the header describes the columns, as FRED-MD's does."""
-    if _CODES.fullmatch(grid.first(i)):
+    if CODES.fullmatch(grid.first(i)) or _dashes(grid, i):
         return True
     below = grid.numbers[i + 1 : i + 1 + _DEPTH]
     row = grid.numbers[i, numeric & _fractional(below) & (grid.kinds[i] == NUMBER)]
     return len(below) >= 5 and len(row) >= 4 and bool(np.isin(row, range(1, 10)).all())
+
+
+def _dashes(grid: Grid, i: int) -> bool:
+    """Whether a row is a rule, or says with dashes that the columns have no units."""
+    return not (grid.kinds[i] == NUMBER).any() and bool(_DASHES.fullmatch("".join(grid.row(i))))
+
+
+def _footer(grid: Grid, i: int, last: int, wordy: Array) -> bool:
+    """Whether the bottom row is a summary or a note. Row `last` is the last full of numbers."""
+    start = grid.first(i)
+    above = (SUMMARY.fullmatch(grid.first(k)) for k in range(max(i - 4, 0), i))
+    if _SPREAD.fullmatch(start) and any(above):  # on its own, SD may be South Dakota
+        return True
+    if i <= last:
+        return bool(SUMMARY.fullmatch(start) or (NOTE.match(start) and _remark(grid, i, wordy)))
+    apart = grid.lines[last + 1] > grid.lines[last] + 1 and WORD in grid.kinds[i]
+    return bool(apart or SUMMARY.fullmatch(start) or NOTE.match(start) or _remark(grid, i, wordy))
 
 
 def _remark(grid: Grid, i: int, wordy: Array) -> bool:

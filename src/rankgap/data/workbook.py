@@ -29,7 +29,9 @@ def sheet_grid(raw: bytes, sheet: str | None, decimal: str | None) -> tuple[Grid
 
     chosen, rows = names[0], []
     for name in names if sheet is None else [sheet]:
-        found = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        found = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         numeric = any(sum(isinstance(cell, float | int) for cell in row) > 1 for row in found)
         if numeric or not rows:
             chosen, rows = name, found
