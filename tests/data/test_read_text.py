@@ -164,6 +164,13 @@ def test_header_of_numbers(read, names, corner, label):
     assert table.names == tuple(names.split(","))
 
 
+@pytest.mark.parametrize("title", ["", "Our survey of 2020\n\n"])
+def test_pandas_header_over_ratings(read, title):
+    ratings = np.random.default_rng(0).integers(1, 6, (12, 4))
+    content = title + "0 1 2 3\n" + body(" ", cell=str, values=ratings)
+    np.testing.assert_array_equal(read(content).values, ratings)
+
+
 def test_header_of_numbers_over_ratings_is_a_question(read):
     ratings = np.random.default_rng(0).integers(1, 6, (12, 4))
     content = "1,2,3,4\n" + body(cell=str, values=ratings)

@@ -23,7 +23,8 @@ _ANSWERS = (
 _NAMED = re.compile(
     r"(?P<id>(.*[\W_])?id|id[\W_].*|(?-i:.*[a-z]I[dD])|(sub|subj|case|resp|gene|user|entrez)id"
     r"|(subject|participant|respondent|patient|record|row)([\W_]?(no|nr|num|number|name)s?\.?)?)"
-    r"|(?P<count>|#|(?-i:X)|n[or]?\.?|num|number|index|idx|obs|case|sample|code|\.\.\.1|unnamed: \d+)"
+    r"|(?P<count>|#|(?-i:X)|n[or]?\.?|num|number|index|idx|obs|case|sample|code"
+    r"|\.\.\.1|unnamed: \d+)"
     r"|(?P<group>group|batch|cluster|cohort|site)"
     r"|(?P<date>(.*[\W_]|sas|cal)?date|datum|datetime|timestamp|yyyy(mm)?(dd)?)"
     r"|(?P<year>year|yr|jahr|ann[eé]e|a[nñ]o)"
@@ -45,7 +46,7 @@ def title(names: Names, j: int) -> str:
 
 def dropped(drop: Sequence[str], names: Names, width: int) -> Aside:
     """The columns that the user asked to leave out, by name or else by position from 1."""
-    aside = {}
+    aside: Aside = {}
     for wanted in drop:
         found = [j for j, name in enumerate(names or ()) if name == wanted]
         if not found and wanted.isdecimal() and 1 <= int(wanted) <= width:
@@ -167,7 +168,7 @@ def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> s
     integers, rising = whole(x).all(), (steps >= 0).all() and x[-1] > x[0]
     even = rising and np.ptp(steps) <= 0.25 * steps.mean()
     years = x.min() >= 1800 and x.max() <= 2100
-    enough = len(x) >= (5 if first else _FEW_ROWS) or role is not None
+    enough = len(x) >= (5 if first else _FEW_ROWS) or role is not None or corner
     if enough and years and (even or (integers and rising and first and steps.max() == 1)):
         return "years" if steps.max() <= 10 and (first or role or steps[0] == 1) else None
     if enough and integers and (steps == 1).all():

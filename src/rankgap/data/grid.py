@@ -96,12 +96,12 @@ class Grid:
             spellings=pa.concat_arrays(spellings),
         )
 
-    def among(self, numbers: Array, places: IntArray) -> "Grid":
+    def placed(self, numbers: Array, places: IntArray) -> "Grid":
         """These columns put at `places` in an array whose other columns are all finite."""
         kinds = np.full(numbers.shape, NUMBER, np.int8)
         numbers[:, places], kinds[:, places] = self.numbers, self.kinds
         j = self.keys % _ROW
-        lengths, keys = np.full(len(kinds), kinds.shape[1]), self.keys - j + places[j]
+        lengths, keys = np.full(len(numbers), numbers.shape[-1]), self.keys - j + places[j]
         return replace(self, numbers=numbers, kinds=kinds, lengths=lengths, keys=keys)
 
     def rows(self, chosen: Any) -> "Grid":

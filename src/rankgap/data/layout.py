@@ -31,7 +31,9 @@ def data_table(
     """The observations in a trimmed grid. `commented` are names to use if it has no header."""
     coded = columns.code_answers(grid)
     numbers, words = grid.kinds == NUMBER, grid.kinds == WORD
+    usual = np.bincount(grid.lengths[numbers.any(axis=1)], minlength=1).argmax()
     numeric = numbers.sum(axis=0) >= np.maximum(words.sum(axis=0), 1)
+    numeric[usual:] = False  # a number far out in a line of prose makes no column
     if not numeric.any():
         numeric = numbers.any(axis=0)
     count, wordy = (numbers & numeric).sum(axis=1), (words & numeric).sum(axis=1)
@@ -100,54 +102,65 @@ def _header(
         if wordy[i] and filled[i] > numeric.sum() / 2 and (reach[i] > 1 or width == 1)
     ]
 
-    def merit(i: int) -> tuple[bool, int, bool]:
+    def merit(i: int) -> tuple[bool, bool, int]:
         fits = width - 1 <= reach[i] <= max(length, reach[first:].max())
-        return fits, len(set(grid.row(i)) - {""}), grid.lines[i + 1] == grid.lines[i] + 1
+        return fits, grid.lines[i + 1] == grid.lines[i] + 1, len(set(grid.row(i)) - {""})
 
     best = max(rows, key=merit, default=None)
-    if best is not None and merit(best)[0]:
+    fits, adjacent, _ = (False, False, 0) if best is None else merit(best)
+    if fits and adjacent:
         return best
-    return first if (asked and best is None) or _names_in_numbers(grid, first, numeric) else best
+    if (asked and not fits) or _names_in_numbers(grid, first, numeric, ask=not fits):
+        return first
+    return best if fits or adjacent else None
 
 
-def _names_in_numbers(grid: Grid, i: int, numeric: BoolArray) -> bool:
-    """Whether a row of mostly numbers is a header: 0, 1, 2, ..., years or codes."""
+def _names_in_numbers(grid: Grid, i: int, numeric: BoolArray, *, ask: bool) -> bool:
+    """Whether a row of mostly numbers is a header. If in doubt, and `ask` is set, an error."""
     kinds, below = grid.kinds[i], grid.rows(slice(i + 1, i + 1 + _DEPTH))
+    below = below.rows((below.kinds == NUMBER).any(axis=1))
     if not len(below.lines):
         return False
-    # pandas leaves the corner empty, and R leaves it out.
-    short = grid.lengths[i] == below.lengths.min() - 1
-    labelled = (below.kinds[:, 0] == WORD).all() or 0 in columns.numeric_labels(
-        below.numbers, None, {}
-    )
-    corner = short or bool(labelled and kinds[0] != NUMBER and columns.label_name(grid.cell(i, 0)))
+    labelled = (below.kinds[:, 0] == WORD).all()
+    labelled |= 0 in columns.numeric_labels(below.numbers, None, {})
+    # Above row labels, R leaves the corner out, and others leave it empty or name the labels.
+    short = bool(labelled and grid.lengths[i] == below.lengths.min() - 1)
+    corner = short or bool(labelled and columns.label_name(grid.cell(i, 0)))
     used = numeric & (kinds == NUMBER)
     used[0] &= short or not labelled
-    row, rest = grid.numbers[i, used], below.numbers[:, used]
-    stray = (numeric & (kinds == WORD)).any()
-    if len(row) >= 2 and np.isfinite(row).all() and len(set(row)) == len(row):
-        integers, steps = whole(row).all(), np.diff(row)
-        counting = integers and (steps == 1).all()
-        years = integers and abs(row - 1950).max() <= 150 and abs(np.sign(steps).mean()) == 1
-        low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
-        with np.errstate(invalid="ignore"):
-            far = len(rest) >= 5 and (abs(2 * row - high - low) > 3 * (high - low)).mean() > 0.8
-        unlike = integers and _fractional(rest).mean() > 0.5
-        outside = ((row < low) | (row > high)).mean() > 0.8
-        if (
-            (corner and (integers or far))
-            or (unlike and (counting or years or len(row) >= 4))
-            or (counting and (stray or len(row) >= 6))
-            or ((counting or years) and (far or (years and outside)))
-        ):
-            return True
-        stray |= far or (unlike and len(row) > 2) or (counting and row[0] <= 1 and len(rest) >= 5)
-    if stray and not corner:
+    verdict = _codes_or_values(grid.numbers[i, used], below.numbers[:, used], corner)
+    if not verdict and (numeric & (kinds == WORD)).any():
+        verdict = corner or None
+    if verdict is None and ask:
         raise InputError(
-            f"{grid.show(i)[0].upper()}{grid.show(i)[1:]} could be names or data; "
-            "pass --header or --no-header."
+            f"The cells on {grid.show(i)} could be names or data; pass --header or --no-header."
         )
-    return bool(stray)
+    return bool(verdict)
+
+
+def _codes_or_values(row: Array, rest: Array, corner: bool) -> bool | None:
+    """True if these numbers name the columns under them, False if they are data, else None."""
+    if len(row) < 2 or not np.isfinite(row).all() or len(set(row)) < len(row):
+        return False
+    integers, steps = whole(row).all(), np.diff(row)
+    counting = integers and (steps == 1).all()
+    years = integers and abs(row - 1950).max() <= 150 and abs(np.sign(steps).mean()) == 1
+    unlike = integers and _fractional(rest).mean() > 0.5
+    low, high, enough = np.fmin.reduce(rest), np.fmax.reduce(rest), len(rest) >= 5
+    outside = ((row < low) | (row > high)).mean()
+    with np.errstate(invalid="ignore"):
+        far = enough and (abs(2 * row - high - low) > 3 * (high - low)).mean() > 0.8
+    from_zero = counting and row[0] == 0 and enough and (outside > 0.5 or (low > 0).all())
+    if (
+        from_zero
+        or (corner and (integers or far))
+        or (unlike and (counting or years or len(row) >= 4))
+        or (counting and (far or len(row) >= 6))
+        or (years and (far or (enough and outside > 0.8)))
+    ):
+        return True
+    suspect = len(row) > 2 and (unlike or (counting and row[0] <= 1))
+    return None if far or suspect else False
 
 
 def _fractional(values: Array) -> BoolArray:

@@ -98,7 +98,7 @@ def _regular(text: bytes, above: IntArray, separator: str, decimal: str, line: i
         return None
     wordy = np.flatnonzero((above[:, places] == WORD).any(axis=0)).tolist()
     grid = Grid.parse(cells, np.full(n, len(places)), line + np.arange(n), decimal, "line", wordy)
-    return grid.among(numbers.T, places)
+    return grid.placed(numbers.T, places)
 
 
 def _line_end(data: bytes, position: int) -> int:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,8 @@ def sheet_grid(raw: bytes, sheet: str | None, decimal: str | None) -> tuple[Grid
             raise InputError(f"There is no sheet {quoted(sheet)}; give --sheet one of {known}.")
         sheet = names[int(sheet) - 1]
 
-    chosen, rows = names[0], []
+    chosen = names[0]
+    rows: list[list[Any]] = []
     for name in names if sheet is None else [sheet]:
         found = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
             skip_empty_area=False
