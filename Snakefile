@@ -15,13 +15,16 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/lrt.smk"
+include: "workflow/rules/robustness.smk"
+include: "workflow/rules/datasets.smk"
 
 
 rule all:
     """Both papers, and your own studies and data sets if the config has any."""
     default_target: True
     input:
-        lambda _: rank_paper.files() + own_files(),
+        lambda _: rank_paper.files() + lrt_paper.files() + own_files(),
     message:
         "Both papers are up to date: see results/ and figures/."
 
@@ -33,10 +36,25 @@ rule rank_paper:
         "The rank paper is up to date: see results/ and figures/."
 
 
+rule lrt_paper:
+    input:
+        lambda _: lrt_paper.files(),
+    message:
+        "The likelihood-ratio paper is up to date: see results/lrt/ and figures/lrt/."
+
+
+rule robustness:
+    """The recommended estimator against the others, on the paper's settings and on harder ones."""
+    input:
+        lambda _: robustness_files(),
+    message:
+        "The league table is up to date: see results/robustness/ and figures/robustness/."
+
+
 rule figures:
     """The two papers' figures."""
     input:
-        lambda _: rank_paper.figures(),
+        lambda _: rank_paper.figures() + lrt_paper.files(),
     message:
         "The figures are up to date: see figures/."
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.linalg.blas import dsyrk
+from scipy.linalg.blas import dgemm, dsyrk
 
 from rankgap.arrays import Array, IntArray
 
-Step = Callable[[Array, slice, slice], Array]
+Columns = slice | IntArray
+Step = Callable[[Array, slice, Columns], Array]
 """Maps a block, and the rows and columns that it covers, to a new block. Never works in place."""
 
 BLOCK_CELLS = 2**18  # 2 MB, so that a chain of steps stays in the processor's cache
@@ -20,7 +21,7 @@ HELD_CELLS = 2**23  # up to 64 MB, a transformed copy is kept instead of being r
 
 @dataclass(frozen=True)
 class Rows:
-    """An n x p array, memory map or SciPy sparse matrix, seen through a chain of steps.
+    """An n x p array, memory map, sparse matrix or other `Rows`, seen through a chain of steps.
 
     Blocks cut the longer side and span the shorter one. Sparse data must be CSR when it is tall
     and CSC when it is wide. `columns` selects the columns of `data` that are in use.
@@ -49,18 +50,19 @@ class Rows:
         for start in range(0, long, depth):
             cut, whole = slice(start, start + depth), slice(None)
             i, j = (cut, whole) if self.tall else (whole, cut)
-            block = self._read(i, j)
-            for step in self.steps:
-                block = step(block, i, j)
-            yield block, i, j
+            yield self[i, j], i, j
 
-    def _read(self, i: slice, j: slice) -> Array:
+    def __getitem__(self, index: tuple[slice, Columns]) -> Array:
+        i, j = index
         block = self.data[i, j if self.columns is None else self.columns[j]]
         if not isinstance(block, np.ndarray):
             block = block.toarray()
         elif isinstance(self.data, np.memmap) and self.data.mode == "r":
             _release_pages(self.data)
-        return np.asarray(block, dtype=np.float64)
+        block = np.asarray(block, dtype=np.float64)
+        for step in self.steps:
+            block = step(block, i, j)
+        return block
 
     def then(self, step: Step) -> "Rows":
         """The same data with one more step."""
@@ -75,6 +77,14 @@ class Rows:
             inverse = 1 / scale
             rows = rows.then(lambda block, i, j: block * inverse[j])
         return rows
+
+    def subset(self, columns: IntArray) -> "Rows":
+        """Some of the columns, given in ascending order."""
+        return Rows(self, columns)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.n, self.p
 
     def held(self) -> "Rows":
         """The same matrix, with its steps worked out once if it is small enough to keep."""
@@ -101,6 +111,20 @@ class Rows:
             total[j] += np.einsum("ij,ij->j", block, block)
         return total
 
+    def times(self, matrix: Array) -> Array:
+        """X times a (p, k) matrix."""
+        product = np.zeros((self.n, matrix.shape[1]))
+        for block, i, j in self.blocks():
+            product[i] += dgemm(1.0, block.T, matrix[j], trans_a=True)
+        return product
+
+    def transposed_times(self, matrix: Array) -> Array:
+        """X' times an (n, k) matrix."""
+        product = np.zeros((self.p, matrix.shape[1]))
+        for block, i, j in self.blocks():
+            product[j] += dgemm(1.0, block.T, matrix[i])
+        return product
+
     def gram(self) -> Array:
         """The smaller of X'X and XX', which share their non-zero eigenvalues."""
         m = min(self.n, self.p)
@@ -118,5 +142,8 @@ class Rows:
 
 def _release_pages(data: np.memmap) -> None:
     """Hand back the pages read so far, which would otherwise count as this process's memory."""
-    if isinstance(data.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        data.base.madvise(mmap.MADV_DONTNEED)
+    base: Any = data
+    while isinstance(base, np.ndarray):
+        base = base.base
+    if isinstance(base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        base.madvise(mmap.MADV_DONTNEED)

@@ -1,12 +1,14 @@
 """The one type that estimators read."""
 
+from abc import ABC, abstractmethod
 from enum import IntEnum
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-from scipy.linalg import eigvalsh
+from scipy.linalg import eigh, eigvalsh
 
-from rankgap.arrays import Array
+from rankgap.arrays import Array, IntArray
 from rankgap.errors import CannotAnswer
 from rankgap.rows import Rows
 
@@ -78,15 +80,15 @@ class Spectrum:
         """min(n, p), as in the criteria's penalties."""
         return min(self.n, self.p)
 
-    @property
-    def replicates(self) -> int | None:
-        """The length of the replicate axis, or None for one data set."""
-        return len(self.values) if self.has < Needs.COVARIANCE and self.values.ndim > 1 else None
-
     @cached_property
     def nonzero(self) -> int:
         """The numerical rank; the smallest one, if there are replicates."""
         return int(np.count_nonzero(self.values, axis=-1).min())
+
+    @property
+    def noiseless(self) -> bool:
+        """Whether so many eigenvalues are zero that the data are of exact low rank."""
+        return 3 * self.nonzero <= 2 * self.values.shape[-1]
 
     def leading(self, count: int) -> Array:
         """l_1, ..., l_count."""
@@ -126,12 +128,51 @@ def eigenvalues(gram: Array, count: int, rounding: float = 0.0) -> Array:
     return descending(eigvalsh(gram.T, driver="ev", check_finite=False), count, rounding)
 
 
-class CovarianceSpectrum(Spectrum):
+class MatrixSpectrum(Spectrum, ABC):
+    """A spectrum that still has its matrix, so that its columns can be rescaled."""
+
+    gram: Array
+    """The covariance matrix, or a smaller matrix with the same non-zero eigenvalues."""
+
+    _unscaled: Self | None = None
+
+    @abstractmethod
+    def divided(self, variances: Array) -> Self:
+        """The spectrum after dividing each column by the square root of its entry."""
+
+    @abstractmethod
+    def subset(self, columns: IntArray) -> Self:
+        """The spectrum of some of the columns."""
+
+    @property
+    def unscaled(self) -> Self:
+        """The data in their own units, if this is their `correlation`."""
+        return self._unscaled or self
+
+    @cached_property
+    def correlation(self) -> Self:  # type: ignore[override]
+        if self._unscaled is not None:
+            return self
+        scaled = self.divided(self.variances)
+        scaled.variances, scaled._unscaled = np.ones(self.p), self
+        return scaled
+
+    def components(self, count: int) -> Array:
+        """The leading unit eigenvectors of the covariance matrix, shape (p, count)."""
+        size = len(self.gram)
+        if not count:
+            return np.empty((size, 0))
+        top = (size - count, size - 1)
+        return eigh(self.gram.T, subset_by_index=top, check_finite=False)[1][:, ::-1]
+
+
+class CovarianceSpectrum(MatrixSpectrum):
     """The spectrum of a known covariance matrix, whose entries have relative error `precision`."""
 
     def __init__(self, covariance: Array, n: int, *, precision: float = EPS) -> None:
-        self.covariance, self.n, self.p = covariance, n, len(covariance)
-        self.precision = precision
+        self.covariance = self.gram = covariance
+        self.n, self.p, self.precision = n, len(covariance), precision
+        self.variances = covariance.diagonal()
         self.has = Needs.COVARIANCE
 
     @cached_property
@@ -139,42 +180,34 @@ class CovarianceSpectrum(Spectrum):
         rounding = 2 * self.precision * np.sqrt(self.p) * self.variances.mean()
         return eigenvalues(self.covariance, min(self.n - 1, self.p), rounding)
 
-    @cached_property
-    def variances(self) -> Array:  # type: ignore[override]
-        return self.covariance.diagonal()
+    def divided(self, variances: Array) -> Self:
+        return type(self)(_divided(self.covariance, variances), self.n, precision=self.precision)
 
-    @cached_property
-    def correlation(self) -> Spectrum:  # type: ignore[override]
-        matrix = to_correlation(self.covariance)
-        scaled = CovarianceSpectrum(matrix, self.n, precision=self.precision)
-        scaled.correlation = scaled
-        return scaled
+    def subset(self, columns: IntArray) -> Self:
+        part = self.covariance[np.ix_(columns, columns)]
+        return type(self)(part, self.n, precision=self.precision)
 
 
-class RowsSpectrum(Spectrum):
+class RowsSpectrum(MatrixSpectrum):
     """The spectrum of centred rows. `resolution` is the rounding error in each column's cells."""
 
     def __init__(self, rows: Rows, *, resolution: Array | float = 0.0) -> None:
         self.rows, self.n, self.p = rows, rows.n, rows.p
-        self.resolution = resolution
+        self.resolution = np.broadcast_to(resolution, self.p)
         self.has = Needs.ROWS
-        self._unscaled: RowsSpectrum | None = None
 
     @classmethod
-    def of(cls, data: Array) -> "RowsSpectrum":
+    def of(cls, data: Array) -> Self:
         """The spectrum of a complete, finite array."""
         return cls(Rows(data - data.mean(axis=0)))
 
     @cached_property
-    def gram(self) -> Array:
-        """The smaller Gram matrix, divided by n - 1."""
-        if self._unscaled is not None and self.rows.tall:
-            return to_correlation(self._unscaled.gram)
+    def gram(self) -> Array:  # type: ignore[override]
         gram = self.rows.gram()
         gram /= self.n - 1
         return gram
 
-    @cached_property
+    @property
     def covariance(self) -> Array:  # type: ignore[override]
         if not self.rows.tall:
             raise CannotAnswer("needs more observations than variables")
@@ -189,17 +222,34 @@ class RowsSpectrum(Spectrum):
     def variances(self) -> Array:  # type: ignore[override]
         return self.gram.diagonal() if self.rows.tall else self.rows.squares() / (self.n - 1)
 
-    @cached_property
-    def correlation(self) -> Spectrum:  # type: ignore[override]
-        scale = np.sqrt(self.variances)
-        scaled = RowsSpectrum(self.rows.rescaled(scale=scale), resolution=self.resolution / scale)
-        scaled.variances, scaled.correlation, scaled._unscaled = np.ones(self.p), scaled, self
+    def divided(self, variances: Array) -> Self:
+        scale = np.sqrt(variances)
+        scaled = type(self)(self.rows.rescaled(scale=scale), resolution=self.resolution / scale)
+        if self.rows.tall:
+            scaled.gram = _divided(self.gram, variances)
         return scaled
+
+    def subset(self, columns: IntArray) -> Self:
+        part = type(self)(self.rows.subset(columns), resolution=self.resolution[columns])
+        if self.rows.tall:
+            part.gram = self.gram[np.ix_(columns, columns)]
+        return part
+
+    def components(self, count: int) -> Array:
+        vectors = super().components(count)
+        if not self.rows.tall:  # the Gram matrix's eigenvectors are then the scores
+            vectors = self.rows.transposed_times(vectors)
+            vectors /= np.linalg.norm(vectors, axis=0)
+        return vectors
 
 
 def to_correlation(covariance: Array) -> Array:
     """The correlation matrix of a covariance matrix."""
-    inverse = 1 / np.sqrt(covariance.diagonal())
-    correlation = covariance * inverse
-    correlation *= inverse[:, None]
-    return correlation
+    return _divided(covariance, covariance.diagonal())
+
+
+def _divided(covariance: Array, variances: Array) -> Array:
+    inverse = 1 / np.sqrt(variances)
+    scaled = covariance * inverse
+    scaled *= inverse[:, None]
+    return scaled

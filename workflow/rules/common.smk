@@ -4,8 +4,11 @@ import sys
 sys.path.insert(0, f"{workflow.basedir}/workflow")
 
 from scripts import own_estimators, provenance, stamps
+from scripts.chunks import span
 from scripts.configuration import at, checked
-from scripts.outputs import Folder, RankPaper
+from scripts.datasets import Datasets
+from scripts.lrt_paper import LRTPaper
+from scripts.outputs import Folder, RankPaper, figure_files
 from scripts.read_studies import read_laws, read_studies
 from scripts.simulations import Simulations
 from scripts.workers import run_script
@@ -18,9 +21,11 @@ for file in ESTIMATORS:
 
 laws = read_laws(CONFIG)
 tables = read_studies(CONFIG, laws)
-simulations = Simulations(sum(tables.values(), []), CONFIG["seed"], CONFIG.get("chunk_seconds", 30))
+simulations = Simulations(sum(tables.values(), []), CONFIG["seed"], CONFIG["chunk_seconds"])
 folders = {name: Folder(name, own, simulations) for name, own in tables.items()}
 rank_paper = RankPaper(CONFIG["rank_paper"], laws, folders.get(""))
+lrt_paper = LRTPaper(CONFIG)
+datasets = Datasets(CONFIG)
 
 
 wildcard_constraints:
@@ -37,7 +42,7 @@ wildcard_constraints:
 
 def own_files():
     own = [folder for name, folder in folders.items() if name.startswith("studies/")]
-    return [file for folder in own for file in folder.files()]
+    return [file for folder in own for file in folder.files()] + datasets.files()
 
 
 def one_of(kind):

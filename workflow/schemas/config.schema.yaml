@@ -61,31 +61,32 @@ properties:
           lambda_r0: {type: array, minItems: 1, items: {$ref: "#/$defs/positive"}}
       printed_with: {type: object, additionalProperties: {type: string}}
   lrt:
-    type: object
+    type: [object, "null"]
+    required: [histograms, curves]
     additionalProperties: false
     properties:
       histograms:
         type: object
         additionalProperties: false
-        required: [N, p, replicates]
+        required: [N, p, replicates_factor]
         properties:
           N: {type: integer, minimum: 4}
           p: {type: array, minItems: 1, items: {type: integer, minimum: 2}}
-          replicates: {$ref: "#/$defs/replicates"}
+          replicates_factor: {$ref: "#/$defs/positive"}
       curves:
         type: object
         propertyNames: {$ref: "#/$defs/name"}
         additionalProperties:
           type: [object, "null"]
           additionalProperties: false
-          required: [statistic, N, i, replicates]
+          required: [statistic, N, i, replicates_factor]
           properties:
             statistic: {enum: [T0, Tk, Tprime]}
             k: {$ref: "#/$defs/count"}
             loading: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
             N: {type: array, minItems: 1, items: {type: integer, minimum: 10}}
             i: {type: array, minItems: 1, items: {type: integer, minimum: 1, maximum: 23}}
-            replicates: {$ref: "#/$defs/replicates"}
+            replicates_factor: {$ref: "#/$defs/positive"}
           if: {properties: {statistic: {const: Tk}}}
           then: {required: [k, loading]}
 

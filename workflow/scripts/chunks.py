@@ -1,8 +1,10 @@
 """Cutting replicates into chunks by cost, and the resources that a chunk asks for."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rankgap.simulate.setting import Setting
 
@@ -30,11 +32,19 @@ class Cost:
             seconds, held = seconds + 2e-10 * p**3, held + 4 * p * p
         return cls(passes * seconds, held, 2 * m + p * rows)
 
-    def mem_mb(self, count: int, attempt: int) -> int:
-        return math.ceil(BASE_MB + 8e-6 * (self.held + 4 * count * self.kept)) * 2 ** (attempt - 1)
 
-    def minutes(self, count: int, attempt: int) -> int:
-        return math.ceil(BASE_MINUTES + 4 * count * self.seconds / 60) * 2 ** (attempt - 1)
+def resources(cost_of: Callable[[Any], Cost]) -> dict[str, Any]:
+    """A rule's memory and minutes, which follow from its cost and double on each retry."""
+
+    def mem_mb(wildcards: Any, attempt: int) -> int:
+        cost, count = cost_of(wildcards), len(span(wildcards.chunk))
+        return math.ceil(BASE_MB + 8e-6 * (cost.held + 4 * count * cost.kept)) * 2 ** (attempt - 1)
+
+    def runtime(wildcards: Any, attempt: int) -> int:
+        seconds = cost_of(wildcards).seconds * len(span(wildcards.chunk))
+        return math.ceil(BASE_MINUTES + 4 * seconds / 60) * 2 ** (attempt - 1)
+
+    return {"mem_mb": mem_mb, "runtime": runtime}
 
 
 def span(chunk: str) -> range:

@@ -35,12 +35,17 @@ def checked(config: dict[str, Any]) -> dict[str, Any]:
     return config
 
 
-def _normalised(value: Any) -> Any:
-    """YAML reads the key 4 as a number, and the value 1e6 as text. Users mean the opposite."""
+def _normalised(value: Any, key: str = "") -> Any:
+    """Undo YAML's surprises: it reads the key 4 as a number, 1e6 as text, and `on` as true."""
     if isinstance(value, dict):
-        return {str(key): _normalised(item) for key, item in value.items()}
+        names = ("on" if name is True else str(name) for name in value)
+        return {
+            name: _normalised(item, name) for name, item in zip(names, value.values(), strict=True)
+        }
     if isinstance(value, list):
-        return [_normalised(item) for item in value]
+        return [_normalised(item, key) for item in value]
+    if value is True and key == "methods":
+        return "on"
     if isinstance(value, str) and re.fullmatch(r"-?\d+\.?\d*[eE][-+]?\d+", value):
         value = float(value)
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from rankgap.data.missing import fill_missing
 from rankgap.files import atomic
+from rankgap.methods.registry import count_factors
+from rankgap.rows import Rows
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
 from rankgap.spectrum import RowsSpectrum
@@ -10,7 +13,10 @@ from rankgap.spectrum import RowsSpectrum
 
 def observe(setting: Setting, seed: int, replicate: int) -> RowsSpectrum:
     """One replicate, as estimators see it."""
-    return RowsSpectrum.of(draw_rows(setting, seed, replicate))
+    data = draw_rows(setting, seed, replicate)
+    if not setting.has_holes:
+        return RowsSpectrum.of(data)
+    return RowsSpectrum(fill_missing(Rows(data - np.nanmean(data, axis=0)), count_factors)[0])
 
 
 def main(output: str, setting: Setting, seed: int, replicates: range) -> None:

@@ -34,6 +34,8 @@ def main(
     def rank(spectrum: Spectrum, replicate: int) -> Any:
         # Replicates get their own seeds, or they would all share one Monte Carlo error.
         own_seed = int(stream(seed, "0", replicate).integers(2**32))
+        if method.complete and setting.has_holes:
+            return -1
         try:
             return method.select(spectrum, run.max_rank, own_seed, **options).rank
         except CannotAnswer:

@@ -39,7 +39,8 @@ def _accuracy(source: str, csv: str, tex: str, table: Table) -> None:
     caption = (
         ": share of replicates that found $r_0$. "
         f"The Monte Carlo standard errors are at most {cells['standard_error'].max():.3f}."
-        + " T and F say whether the gap conditions hold." * int(marked)
+        + " T and F say whether the gap conditions hold."
+        * int(marked)
     )
     heads = {method: method_label(method) for method in methods}
     _write(csv, tex, table, body, heads, caption)

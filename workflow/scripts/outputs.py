@@ -80,7 +80,11 @@ class Folder:
         return [
             *self.figures(),
             *([f"results/{self.name}gap_values.csv"] if self.gap_tables else []),
-            *(f"results/{self.name}tables/table_{n}.{end}" for n in names for end in ("csv", "tex")),
+            *(
+                f"results/{self.name}tables/table_{n}.{end}"
+                for n in names
+                for end in ("csv", "tex")
+            ),
         ]
 
 

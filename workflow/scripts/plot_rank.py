@@ -1,7 +1,7 @@
 """The figures of the rank studies."""
 
 from rankgap.plots import accuracy, gaps
-from rankgap.plots.style import save
+from rankgap.plots.style import plain, save
 from rankgap.theory.gaps import Regime
 from scripts.frames import read_frame
 from scripts.studies import Table
@@ -31,3 +31,13 @@ def heat_map(source: str, outputs: list[str], tables: list[Table]) -> None:
 
 def reproduction(source: str, outputs: list[str]) -> None:
     save(accuracy.against_published(read_frame(source)), *outputs)
+
+
+def league(source: str, league: str, outputs: list[str], tables: list[Table]) -> None:
+    """Mean accuracy in each table, with the methods in the league's order."""
+    means = read_frame(source).pivot_table("accuracy", "table", "method", sort=False)
+    labels = {table.name: plain(table.caption) for table in tables}
+    save(
+        accuracy.labelled_heat_map(means[read_frame(league)["method"]].rename(index=labels)),
+        *outputs,
+    )

@@ -21,7 +21,9 @@ def record(config: dict[str, Any]) -> None:
         "seed": config["seed"],
         "python": platform.python_version(),
         "platform": platform.platform(),
-        "blas": [{k: pool.get(k) for k in ("internal_api", "version", "architecture")} for pool in blas],
+        "blas": [
+            {k: pool.get(k) for k in ("internal_api", "version", "architecture")} for pool in blas
+        ],
         "packages": dict(sorted((d.name, d.version) for d in distributions() if d.name)),
         "config": config,
     }

@@ -1,15 +1,13 @@
 """The plan of the draws and estimates: their files, what each reads, and what each costs."""
 
-import inspect
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from rankgap.methods.registry import find
 from rankgap.simulate.setting import Setting
 from rankgap.spectrum import Needs
-from scripts.chunks import Cost, cover, span
-from scripts.stamps import stamp
+from scripts.chunks import Cost, cover, resources, span
+from scripts.stamps import method_stamp, stamp
 from scripts.studies import Case, Run, Table
 
 WORK = "results/work"
@@ -34,14 +32,9 @@ class Simulations:
     def _stamp(self, script: str) -> str:
         return stamp(script, script, self.seed)
 
-    @staticmethod
-    @cache
-    def _method_stamp(name: str) -> str:
-        return stamp(f"method-{name}", Path(inspect.getfile(find(name).function)))
-
     def _row_stamps(self, setting: Setting) -> list[str]:
         """Missing cells are filled with the help of auto."""
-        filler = [self._method_stamp("auto")] if setting.has_holes else []
+        filler = [method_stamp("auto")] if setting.has_holes else []
         return [self._stamp("draw_matrices"), *filler]
 
     # Files
@@ -88,7 +81,7 @@ class Simulations:
         return list(dict.fromkeys(files))
 
     def _estimate_stamps(self, run: Run) -> list[str]:
-        return [self._stamp("estimate"), self._method_stamp(run.method)]
+        return [self._stamp("estimate"), method_stamp(run.method)]
 
     def _draw_stamps(self, source: str, setting: Setting) -> list[str]:
         return [self._stamp("draw_spectra")] if source == "spectra" else self._row_stamps(setting)
@@ -126,15 +119,4 @@ class Simulations:
         return Cost.of(setting, rows=source != "spectra", passes=passes)
 
     def resources(self, source: str | None = None) -> dict[str, Any]:
-        """Memory and minutes, which follow from n and p and double on each retry."""
-
-        def cost(wildcards: Any) -> Cost:
-            return self._cost(source or wildcards.source, self.setting(wildcards))
-
-        def count(wildcards: Any) -> int:
-            return len(span(wildcards.chunk))
-
-        return {
-            "mem_mb": lambda wildcards, attempt: cost(wildcards).mem_mb(count(wildcards), attempt),
-            "runtime": lambda wildcards, attempt: cost(wildcards).minutes(count(wildcards), attempt),
-        }
+        return resources(lambda w: self._cost(source or w.source, self.setting(w)))

@@ -6,11 +6,13 @@ everything older than it is stale. Unlike Snakemake's own records, this survives
 """
 
 import ast
+import inspect
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import rankgap
+from rankgap.methods.registry import find
 from rankgap.streams import digest
 
 SCRIPTS = Path(__file__).parent
@@ -23,6 +25,11 @@ def stamp(unit: str, source: str | Path, *content: Any) -> str:
     """The stamp for a script's name or a Python file, with all that it imports, and `content`."""
     path = SCRIPTS / f"{source}.py" if isinstance(source, str) else source
     return f"results/work/stamps/{unit}/{digest(_code_digest(path), content)}"
+
+
+@cache
+def method_stamp(name: str) -> str:
+    return stamp(f"method-{name}", Path(inspect.getfile(find(name).function)))
 
 
 def renew(path: str) -> None:

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from rankgap.likelihood.study import Cell
 from rankgap.simulate.setting import Setting
 from rankgap.streams import digest
 
@@ -26,7 +29,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Case:
-    """One row of a table. `varied` holds the keys, beside size and lambda_r0, that tell it apart."""
+    """One row of a table. `varied` holds what, beside size and lambda_r0, tells it apart."""
 
     number: int
     law: str
@@ -63,3 +66,15 @@ class Table:
         """Whether accuracy can be drawn against lambda_r0."""
         along = {case.setting.lambda_r0 for case in self.cases}
         return len(along) > 1 and all(case.setting.r0 for case in self.cases)
+
+
+@dataclass(frozen=True)
+class Point:
+    """One cell of a likelihood-ratio table, and the files that hold its statistics."""
+
+    epsilon: float | None
+    cell: Cell
+    files: list[str]
+
+    def load(self) -> np.ndarray:
+        return np.concatenate([np.load(file) for file in self.files])

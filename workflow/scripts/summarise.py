@@ -14,7 +14,9 @@ from scripts.studies import Table
 
 def main(output: str, tables: list[Table], files: list[list[str]]) -> None:
     """`files` holds each cell's chunks, in the order of tables, cases and methods."""
-    cells = [(table, case, run) for table in tables for case in table.cases for run, _ in table.runs]
+    cells = [
+        (table, case, run) for table in tables for case in table.cases for run, _ in table.runs
+    ]
     rows = []
     for (table, case, run), chunks in zip(cells, files, strict=True):
         ranks = np.concatenate([np.load(chunk) for chunk in chunks])

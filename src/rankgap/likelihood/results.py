@@ -1,8 +1,8 @@
 """What the likelihood ratio tests return, as objects, text and JSON."""
 
 import math
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, Self
 
 from rankgap.likelihood.fit import FactorFit
 from rankgap.likelihood.laws import LEVEL
@@ -57,6 +57,9 @@ class LRTResult:
     @property
     def withheld(self) -> bool:
         return math.isnan(self.pvalue)
+
+    def with_notes(self, earlier: tuple[str, ...]) -> Self:
+        return replace(self, notes=(*earlier, *self.notes))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON, with None for NaN."""
@@ -134,6 +137,9 @@ class SequentialResult:
     def notes(self) -> tuple[str, ...]:
         """The notes of the test that ended the sequence."""
         return self.tests[-1].notes
+
+    def with_notes(self, earlier: tuple[str, ...]) -> Self:
+        return replace(self, tests=(*self.tests[:-1], self.tests[-1].with_notes(earlier)))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON, with None for NaN. Only the last test keeps its fit."""

@@ -1,7 +1,6 @@
 """The simulations of He, Wang and Xu (2021), as pure functions of cell, seed and replicate."""
 
 import math
-import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -16,6 +15,7 @@ from rankgap.likelihood.algebra import dot
 from rankgap.likelihood.fit import FactorProblem, max_factors
 from rankgap.likelihood.laws import NullLaw
 from rankgap.spectrum import to_correlation
+from rankgap.streams import digest, stream
 
 Statistic = Literal["T0", "Tk", "Tprime"]
 Draw = Callable[[np.random.Generator], Array | float]
@@ -99,10 +99,10 @@ def simulate_cell(cell: Cell, replicates: range, seed: int) -> Array:
     if cell.skipped:
         raise InputError(f"the cell {cell.name} has no test; give it 3k <= p < N and df > 0")
     draw = {"T0": _independence, "Tprime": _known_covariance, "Tk": _factor_model}[cell.statistic]
-    sampler, key = draw(cell), zlib.crc32(cell.name.encode())
+    sampler, key = draw(cell), digest(cell.name)
     statistics = np.empty((len(replicates), cell.k + 1))
     for row, replicate in enumerate(replicates):
-        statistics[row] = sampler(np.random.default_rng([seed, key, replicate]))
+        statistics[row] = sampler(stream(seed, key, replicate))
     return statistics
 
 

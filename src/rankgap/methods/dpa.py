@@ -15,6 +15,7 @@ dpa_method = partial(
     needs=Needs.VARIANCES,
     assumes="uncorrelated noise; no dominant factor",
     white_noise=True,
+    even_factors=True,
     searches=False,
     batched=True,
 )

@@ -1,20 +1,15 @@
 """The Dyson equalizer, for noise whose variance differs between rows and between columns."""
 
 import numpy as np
-from scipy.linalg.blas import dtrmm
-from scipy.linalg.lapack import dpotrf, dtrtri
 
 from rankgap.arrays import Array
-from rankgap.errors import CannotAnswer
 from rankgap.methods.checks import check_count, check_share
 from rankgap.methods.denoising import median_eigenvalue
+from rankgap.methods.leverage import LEVERAGE_FLOOR, divided, leverages, odds
 from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
-from rankgap.rows import Rows
 from rankgap.spectrum import Needs, RowsSpectrum
 from rankgap.theory.white import largest_eigenvalue_law, tracy_widom_quantile
-
-LEVERAGE_FLOOR = 1e-12  # keeps the weight of a row or column without noise finite
 
 
 @method(
@@ -40,24 +35,10 @@ def dyson_equalizer(
     for _ in range(passes):
         by_row, by_column = _noise_factors(equalised, (1 / x) / np.sum(1 / x))
         x, y = x * by_row, y * by_column
-        equalised = RowsSpectrum(_equalise(spectrum.rows, x, y))
+        equalised = RowsSpectrum(divided(spectrum.rows, x, y))
     centre, scale = largest_eigenvalue_law(n - 1, p)
     edge = (centre + tracy_widom_quantile(alpha) * scale) / (n - 1)
     return Selection.leading_run(equalised.leading(max_rank), edge)
-
-
-def _equalise(rows: Rows, x: Array, y: Array) -> Rows:
-    """Centre the columns with weights 1 / x_i, and divide cell (i, j) by sqrt(x_i y_j).
-
-    A plain mean carries the noise of the noisiest rows into all others, and the scaling would turn
-    that into a component.
-    """
-    total = np.zeros(rows.p)
-    for block, i, j in rows.blocks():
-        total[j] += np.einsum("i,ij->j", 1 / x[i], block)
-    inverse = 1 / np.sqrt(x[:, None])
-    centred = rows.rescaled(centre=total / np.sum(1 / x), scale=np.sqrt(y))
-    return centred.then(lambda block, i, j: block * inverse[i])
 
 
 def _noise_factors(spectrum: RowsSpectrum, weights: Array) -> tuple[Array, Array]:
@@ -67,27 +48,9 @@ def _noise_factors(spectrum: RowsSpectrum, weights: Array) -> tuple[Array, Array
     ridge leverage of a row or column at penalty eta^2. This is the authors' formula, through one
     Cholesky factor instead of the singular vectors. `weights` are those of the centring.
     """
-    rows, df = spectrum.rows, spectrum.n - 1
     median = float(median_eigenvalue(spectrum)[0])
-    ridged = spectrum.gram.T.copy(order="F")
-    ridged[np.diag_indices_from(ridged)] += median
-    factor, failed = dpotrf(ridged, lower=True, overwrite_a=True)
-    if failed or median == 0:
-        raise CannotAnswer("needs noise to measure, and over half of the eigenvalues are zero")
-    whitener, _ = dtrtri(factor, lower=True, overwrite_c=True)
-
-    short = 1 - median * np.einsum("ij,ij->j", whitener, whitener)
-    long = np.empty(max(rows.n, rows.p))
-    for block, i, j in rows.blocks():
-        whitened = dtrmm(1.0, whitener, block.T if rows.tall else block, lower=True)
-        long[i if rows.tall else j] = np.einsum("ij,ij->j", whitened, whitened) / df
-    of_rows, of_columns = (long, short) if rows.tall else (short, long)
-
-    def odds(leverage: Array) -> Array:
-        h = np.clip(leverage, LEVERAGE_FLOOR, 1 - LEVERAGE_FLOOR)
-        return h / (1 - h)
-
-    level = np.sqrt(median * df / of_columns.sum())
+    of_rows, of_columns = leverages(spectrum.rows, spectrum.gram, median)
+    level = np.sqrt(median * (spectrum.n - 1) / of_columns.sum())
     return level * odds(_uncentred(of_rows, weights)), level * odds(of_columns)
 
 

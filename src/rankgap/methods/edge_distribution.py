@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.arrays import Array, IntArray
 from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
 from rankgap.spectrum import Needs, Spectrum
@@ -22,7 +22,7 @@ ed_method = partial(
 )
 
 
-def _gap_above_slope(top: Array, max_rank: int, index: Array, abscissa: Array) -> Selection:
+def _gap_above_slope(top: Array, max_rank: int, index: IntArray, abscissa: IntArray) -> Selection:
     """The last gap above twice the slope of the eigenvalues at `index` on abscissa^(2/3)."""
     x = abscissa ** (2 / 3)
     x = x - x.mean(axis=-1, keepdims=True)

@@ -10,7 +10,9 @@ from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
 from rankgap.spectrum import Needs, Spectrum
 
-ratio_method = partial(method, question="gap", batched=True, returns_zero=False, default=True)
+ratio_method = partial(
+    method, question="gap", batched=True, even_factors=True, returns_zero=False, default=True
+)
 
 
 def _with_mock(spectrum: Spectrum, count: int, mock: bool) -> Array:

@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -46,6 +46,10 @@ class Method:
         One short phrase each, for `rankgap methods`.
     white_noise
         Whether it assumes that the noise is uncorrelated and equal in all columns.
+    even_factors
+        Whether one dominant factor makes it miss the others.
+    complete
+        Whether filled-in cells would make its answer invalid.
     spare
         How many non-zero eigenvalues it needs beyond the largest rank that it tries.
     searches
@@ -66,6 +70,8 @@ class Method:
     assumes: str = ""
     good_for: str = ""
     white_noise: bool = False
+    even_factors: bool = False
+    complete: bool = False
     spare: int = 1
     searches: bool = True
     batched: bool = False
@@ -138,6 +144,16 @@ def method(name: str, **fields: Any) -> Callable[[Estimator], Estimator]:
 
 def find(name: str) -> Method:
     """The method of that name, in any letter case."""
-    if name.lower() not in METHODS:
+    if str(name).lower() not in METHODS:
         raise InputError(f"unknown method {name!r}; choose from: {', '.join(METHODS)}")
     return METHODS[name.lower()]
+
+
+def count_factors(spectrum: Spectrum) -> int:
+    """The recommended rank alone."""
+    return int(find("auto").select(spectrum).rank)
+
+
+def in_order(methods: Iterable[Method]) -> list[Method]:
+    """Grouped by the question that they answer."""
+    return sorted(methods, key=lambda method: (list(QUESTIONS).index(method.question), method.name))

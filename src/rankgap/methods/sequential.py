@@ -15,6 +15,7 @@ from rankgap.spectrum import Needs, Spectrum
     needs=Needs.COVARIANCE,
     prefers=Needs.ROWS,
     question="common",
+    complete=True,
     assumes="n > p; independent, nearly Gaussian rows; uncorrelated errors",
     good_for="a test with a stated error rate, even when p is close to n",
 )

@@ -51,7 +51,9 @@ def explained(regime: Regime, spikes: Sequence[float]) -> Figure:
         draw_conditions(upper, regime, spikes, gic=False)
         draw_conditions(lower, regime, spikes, constant=False)
         upper.set_title("A criterion is consistent where its line lies between noise and signal")
-        lower.set_title("GIC needs the dotted curve below the signal, the dashed line above the noise")
+        lower.set_title(
+            "GIC needs the dotted curve below the signal, the dashed line above the noise"
+        )
         if start := regime.weakest_spike("gic"):
             lower.axvspan(start, lower.get_xlim()[1], color="0.93", lw=0, label="GIC is consistent")
         for axes in (upper, lower):

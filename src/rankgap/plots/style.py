@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,20 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+class NotebookFigure(Figure):
+    """A figure that a notebook shows even when pyplot has never been imported."""
+
+    def _repr_png_(self) -> bytes:
+        image = BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
 @contextmanager
 def styled_figure(width: float, height: float) -> Iterator[Figure]:
     """A figure of that size in inches, in the house style. Draw on it inside the block."""
     with mpl.rc_context(RC):
-        yield Figure(figsize=(width, height), layout="constrained")
+        yield NotebookFigure(figsize=(width, height), layout="constrained")
 
 
 def save(figure: Figure, *paths: str | os.PathLike[str]) -> None:

@@ -21,7 +21,8 @@ def draw_noise(setting: Setting, seed: int, replicate: int) -> Array:
     rng = stream(seed, setting.noise_key, replicate)
     big_n = setting.n - 1
     if setting.noise.white:
-        return setting.noise.top * _white(*sorted((big_n, setting.p - setting.r0)), rng)
+        short, long = sorted((big_n, setting.p - setting.r0))
+        return setting.noise.top * _white(short, long, rng)
     variances = setting.noise.sample(setting.p - setting.r0, rng)
     values, unit = np.zeros(min(big_n, len(variances))), variances.max()
     if unit > 0:

@@ -1,0 +1,3 @@
+from rankgap.cli import main
+
+main()

@@ -1,0 +1,96 @@
+"""Filling missing cells without inventing a factor.
+
+Column means leave the holes' pattern in the data, and it can pass for factors. A factor model with
+too many factors confirms its own. So the model grows until the filled data show no further factor.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankgap.arrays import Array, IntArray
+from rankgap.rows import Columns, Rows
+from rankgap.spectrum import RowsSpectrum, Spectrum
+
+MAX_STEPS = 100
+SETTLED = 0.01  # root mean square change of the filled cells, in noise standard deviations
+
+
+def complete_rows(rows: Rows, *, wholly: bool) -> tuple[Rows, int]:
+    """Without the rows that are empty or, if `wholly`, that miss any cell; and how many went."""
+    missing = np.zeros(rows.n)
+    for block, i, _ in rows.blocks():
+        missing[i] += np.isnan(block).sum(axis=1)
+    kept = np.flatnonzero(missing < (1 if wholly else rows.p))
+    if len(kept) == rows.n:
+        return rows, 0
+    return Rows(_SomeRows(rows, kept)).held() if len(kept) else Rows(
+        np.empty((0, rows.p))
+    ), rows.n - len(kept)
+
+
+@dataclass(frozen=True)
+class _SomeRows:
+    rows: Rows
+    kept: IntArray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.kept), self.rows.p
+
+    def __getitem__(self, index: tuple[slice, Columns]) -> Array:
+        wanted = self.kept[index[0]]
+        return self.rows[wanted[0] : wanted[-1] + 1, index[1]][wanted - wanted[0]]
+
+
+def fill_missing(rows: Rows, count_factors: Callable[[Spectrum], int]) -> tuple[Rows, int]:
+    """The centred rows with each NaN replaced by its expectation, and the number of factors used.
+
+    `rows` must be centred on the means of the cells that are present.
+    """
+    share = rows.then(lambda block, i, j: np.isnan(block).astype(float)).means()
+    filled = rows.then(lambda block, i, j: np.where(np.isnan(block), 0.0, block)).held()
+    k, before = 0, -1
+    while (found := count_factors(spectrum := RowsSpectrum(filled))) > k:
+        # A count that one more factor did not change owes nothing to the holes.
+        k = found if found == before else min(found, k + 1 + k // 8)
+        filled, before = _expectations(rows, spectrum, k, share), found
+    return filled, k
+
+
+def _expectations(rows: Rows, start: RowsSpectrum, k: int, share: Array) -> Rows:
+    """Fit k factors by EM with parameter expansion (Liu, Rubin and Wu, 1998), refilling each step.
+
+    `share` is the part of each column that is missing.
+    """
+    n, filled, variances = rows.n, start.rows, start.variances
+    scaled = start.correlation
+    loadings = scaled.components(k) * np.sqrt(scaled.values[:k] * variances[:, None])
+    noise = variances * np.maximum(1 - (loadings**2).sum(axis=1) / variances, 0.01)
+    offset: Array = np.zeros(rows.p)
+    for _ in range(MAX_STEPS):
+        weighted = loadings / noise[:, None]
+        doubt = np.linalg.inv(np.eye(k) + loadings.T @ weighted)
+        scores = filled.times(weighted @ doubt)
+        moment = scores.T @ scores / n + doubt
+        cross = filled.transposed_times(scores) / n
+        slopes = np.linalg.solve(moment, cross.T).T
+        residual = filled.squares() / n - (slopes * cross).sum(axis=1)
+        # Filled cells carry no noise, so only the others measure it.
+        noise = np.maximum(residual + share * noise, 1e-14 * variances)
+        loadings = slopes @ np.linalg.cholesky(moment)
+
+        previous, refilled = filled, _refilled(rows, scores, slopes, offset).held()
+        offset = refilled.means()
+        filled = refilled.rescaled(centre=offset)
+        change = filled.then(lambda block, i, j, old=previous: block - old[i, j]).squares()  # type: ignore[misc]
+        if np.sum(change / noise) < SETTLED**2 * n * share.sum():
+            break
+    return filled.held()
+
+
+def _refilled(rows: Rows, scores: Array, slopes: Array, offset: Array) -> Rows:
+    return rows.then(
+        lambda block, i, j: np.where(np.isnan(block), offset[j] + scores[i] @ slopes[j].T, block)
+    )

@@ -1,0 +1,141 @@
+"""The recommended estimator: tame the noise, then count what stands above its edge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankgap.arrays import Array
+from rankgap.errors import CannotAnswer, InputError
+from rankgap.methods.edge_test import SMALLEST_WINDOW, heights
+from rankgap.methods.equalise import equalise
+from rankgap.methods.registry import method
+from rankgap.methods.second_looks import fewest_that_fit, in_shared_units
+from rankgap.methods.selection import Selection, last_true
+from rankgap.methods.wild_cells import clip_wild_cells
+from rankgap.spectrum import MatrixSpectrum, Needs, RowsSpectrum, Spectrum
+
+SURE, POSSIBLE = 5.0, 0.5  # heights above the edge, for the range of plausible ranks
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recommendation(Selection):
+    """`auto`'s answer. Its `curve` holds each eigenvalue's height above the edge below it.
+
+    Attributes
+    ----------
+    values, edge
+        The eigenvalues that were counted, after any rescaling, and the edge of their noise.
+    plausible
+        The lowest and highest rank that these data make plausible.
+    white
+        Whether the noise passed for white.
+    """
+
+    values: Array
+    edge: float
+    plausible: tuple[int, int]
+    white: bool
+    reason: str
+
+
+@method(
+    "auto",
+    needs=Needs.LEADING,
+    prefers=Needs.ROWS,
+    question="recommended",
+    assumes="a regular noise edge; fewer factors than half of min(n, p)",
+    good_for="any data",
+    spare=0,
+    default=True,
+)
+def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommendation:
+    """Eigenvalues above the noise edge, after equalising the noise (this project's own method).
+
+    It sets its own bound, so `max_rank` has no effect. `units` says whether to "keep" the columns'
+    units, to "ignore" them, or to "judge" from the data. docs/auto.md states the procedure.
+    """
+    if units not in ("judge", "keep", "ignore"):
+        raise InputError(f"units is {units!r}; choose from: judge, keep, ignore")
+    if isinstance(spectrum, MatrixSpectrum) and units != "keep":
+        spectrum = spectrum.correlation
+    if spectrum.noiseless:
+        k = spectrum.nonzero
+        return Recommendation(
+            rank=np.asarray(k),
+            bound=len(spectrum.values),
+            values=spectrum.values,
+            edge=0.0,
+            plausible=(k, k),
+            white=False,
+            reason=f"The data have no noise: all eigenvalues after the first {k} are zero.",
+        )
+    if len(spectrum.values) <= (1 if spectrum.has > Needs.LEADING else SMALLEST_WINDOW + 1):
+        raise CannotAnswer("needs more eigenvalues to locate the noise edge")
+    notes: list[str] = []
+    if isinstance(spectrum, MatrixSpectrum):
+        spectrum = _tamed(spectrum, units, notes)
+    test = heights(spectrum)
+    rank = test.rank
+    if isinstance(spectrum, MatrixSpectrum) and units != "keep":
+        rank = fewest_that_fit(spectrum, rank)
+
+    searched = len(test.height)
+    at = min(rank, searched - 1)
+    # Past the last window, the next eigenvalue is the best guess at the edge.
+    edge = test.edge[rank] if rank < searched else spectrum.values[rank]
+    above = np.log(spectrum.values[: rank + 1] / edge) / test.unit[at]
+    low = min(test.clear, int(np.sum(above[:rank] > SURE)))
+    high = max(rank, int(last_true(test.height[: rank + max(2, rank // 2)] > POSSIBLE)))
+    if rank == searched:
+        notes.append(f"No more than {rank} can be told from noise with so few eigenvalues.")
+    return Recommendation(
+        rank=np.asarray(rank),
+        curve=test.height,
+        first_rank=1,
+        threshold=test.threshold,
+        bound=len(spectrum.values),
+        notes=tuple(notes),
+        values=spectrum.values,
+        edge=float(edge),
+        plausible=(low, high),
+        white=bool(test.white[at]),
+        reason=_reason(rank, spectrum.values / edge, (low, high)),
+    )
+
+
+def _tamed(start: MatrixSpectrum, units: str, notes: list[str]) -> MatrixSpectrum:
+    """The spectrum after clipping wild cells and equalising the noise. Adds to `notes`."""
+    typical = float(np.median(start.values[: start.nonzero]))
+    variances = start.unscaled.variances
+    if isinstance(start, RowsSpectrum):
+        rows, wild = clip_wild_cells(start.rows)
+        if wild:
+            start = RowsSpectrum(rows)
+            if units != "keep":
+                variances, start = variances * start.variances, start.correlation
+            notes.append(f"auto pulled in {wild:,} wild cell{'s' * (wild > 1)}.")
+    equal = equalise(start, typical, columns=units != "keep")
+    if uneven := int(np.sum(np.abs(np.log(equal.rows)) > np.log(2))):
+        notes.append(f"auto reweighted {uneven:,} row{'s' * (uneven > 1)} with unusual noise.")
+    if units == "judge" and (shared := in_shared_units(equal.spectrum, equal.columns * variances)):
+        notes.append("auto kept the columns' own units, in which the noise is equal.")
+        return shared
+    return equal.spectrum
+
+
+def _reason(rank: int, ratios: Array, plausible: tuple[int, int]) -> str:
+    """`ratios` are the eigenvalues over the noise edge."""
+    if rank:
+        counted = "1 eigenvalue stands" if rank == 1 else f"{rank} eigenvalues stand"
+        last = "It" if rank == 1 else "The weakest"
+        reason = (
+            f"{counted} above the noise edge. {last} is {ratios[rank - 1]:.3g} times the edge, "
+            f"and the next is {ratios[rank]:.3g} times."
+        )
+    else:
+        reason = f"No eigenvalue is clear of the noise edge: the top is {ratios[0]:.3g} times it."
+    low, high = plausible
+    if low == high:
+        return reason
+    doubt = "The call is borderline" if high - low == 1 else "The edge is not sharp"
+    return f"{reason} {doubt}: any rank from {low} to {high} is plausible."

@@ -1,0 +1,61 @@
+"""The two cases in which equalising alone misleads `auto`."""
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from rankgap.arrays import Array
+from rankgap.likelihood.fit import FactorProblem, max_factors
+from rankgap.methods.edge_test import heights
+from rankgap.methods.equalise import beyond_chance
+from rankgap.spectrum import MatrixSpectrum
+from rankgap.theory.white import largest_eigenvalue_law
+
+FEW_COLUMNS = 40
+FITS = 1.0  # Tracy-Widom units; the 5% point
+
+
+def in_shared_units(equalised: MatrixSpectrum, noise: Array) -> MatrixSpectrum | None:
+    """The data back in their own units, if those reveal factors that sit on a few columns.
+
+    Equalising takes such factors for noisy columns. The units are trusted when the noise is white
+    in them, and each column that stands out shares its components with another column. One that
+    is merely in other units has a component to itself.
+    """
+    excess = beyond_chance(noise, equalised.n // 2)
+    large = np.flatnonzero(excess > 1)
+    if not len(large) or np.mean(excess != 1) > 0.25:
+        return None
+    shared = equalised.divided(np.median(noise) / noise)
+    if shared.nonzero < equalised.nonzero:
+        return None
+    test = heights(shared)
+    if not 0 < test.rank < len(test.white) or not test.white[test.rank]:
+        return None
+    components = shared.components(test.rank)
+    for column in large:
+        overlap = np.delete(components @ components[column], column) ** 2
+        if overlap.max() <= (2 * np.log(shared.p) + 5) * overlap.mean():  # as chance would have it
+            return None
+    return shared
+
+
+def fewest_that_fit(spectrum: MatrixSpectrum, rank: int) -> int:
+    """`rank`, less any last factors that a maximum-likelihood factor model does as well without.
+
+    With few columns the edge rests on a handful of eigenvalues, but the model can be fitted.
+    """
+    n, p = spectrum.n, spectrum.p
+    if p > FEW_COLUMNS or spectrum.nonzero < p or not rank:
+        return rank
+    problem = FactorProblem(spectrum.correlation.covariance)
+    for k in reversed(range(rank)):
+        if k <= max_factors(p):
+            scale = problem.fit(k).uniquenesses ** -0.5
+            rest = eigvalsh(problem.correlation * np.outer(scale, scale))[: p - k]
+            # The fitted uniquenesses use up this share of the residual's freedom to vary.
+            used = 2 * p / ((p - k) * (p - k + 1))
+            top = 1 + (rest[-1] / rest.mean() - 1) / np.sqrt(1 - used)
+            centre, unit = largest_eigenvalue_law(n - 1 - k, p - k)
+            if (top * (n - 1 - k) - centre) / unit > FITS:
+                return k + 1
+    return 0

@@ -1,0 +1,15 @@
+rule estimate_dataset:
+    input:
+        lambda wildcards: datasets.stamps(wildcards.name),
+    output:
+        report("results/datasets/{name}.csv", "../report/dataset.rst", category="Data sets"),
+        "results/datasets/{name}.json",
+        figure("datasets/{name}", "dataset", "Data sets"),
+    log:
+        "results/work/logs/dataset-{name}.log",
+    resources:
+        mem_mb=datasets.mem_mb,
+        runtime=lambda wildcards, attempt: 30 * 2 ** (attempt - 1),
+    run:
+        spec = datasets.specs[wildcards.name]
+        run_script("estimate_dataset.main", log, list(output), spec, ESTIMATORS, CONFIG["seed"])

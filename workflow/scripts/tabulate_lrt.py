@@ -1,0 +1,18 @@
+"""One table of the likelihood-ratio paper."""
+
+import pandas as pd
+
+from rankgap.likelihood.tables import histogram_rows, selection_rows, size_rows
+from scripts.frames import write_frame
+from scripts.studies import Point
+
+
+def main(output: str, name: str, points: list[Point]) -> None:
+    rows = []
+    for point in points:
+        if name == "figure_1":
+            rows += histogram_rows(point.cell, point.load())
+        else:
+            build = selection_rows if name == "selection" else size_rows
+            rows += build(point.cell, point.load(), point.epsilon)
+    write_frame(output, pd.DataFrame(rows).round(6))
