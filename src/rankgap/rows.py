@@ -17,19 +17,23 @@ Step = Callable[[Array, slice, Columns], Array]
 BLOCK_CELLS = 2**18  # 2 MB, so that a chain of steps stays in the processor's cache
 BLOCK_DEPTH = 512  # BLAS needs about this many lines in a block to reach full speed
 HELD_CELLS = 2**23  # up to 64 MB, a transformed copy is kept instead of being recomputed
+SPARSE_BELOW = 0.08  # the density up to which a sparse product beats dense blocks
 
 
 @dataclass(frozen=True)
 class Rows:
-    """An n x p array, memory map, sparse matrix or other `Rows`, seen through a chain of steps.
+    """The n x p matrix diag(by_row) (step(data[:, columns]) - centre) diag(by_column).
 
-    Blocks cut the longer side and span the shorter one. Sparse data must be CSR when it is tall
-    and CSC when it is wide. `columns` selects the columns of `data` that are in use.
+    `data` is an array, a memory map, a SciPy sparse matrix or other `Rows`. Blocks cut the longer
+    side and span the shorter one, so sparse data should be CSR when tall and CSC when wide.
     """
 
     data: Any
     columns: IntArray | None = None
-    steps: tuple[Step, ...] = ()
+    step: Step | None = None
+    centre: Array | None = None
+    by_column: Array | None = None
+    by_row: Array | None = None
 
     @property
     def n(self) -> int:
@@ -40,13 +44,17 @@ class Rows:
         return int(self.data.shape[1] if self.columns is None else len(self.columns))
 
     @property
+    def shape(self) -> tuple[int, int]:
+        return self.n, self.p
+
+    @property
     def tall(self) -> bool:
         return self.n > self.p
 
     def blocks(self) -> Iterator[tuple[Array, slice, slice]]:
         """Yield (block, rows, columns) in float64. A block may be a view: do not write to it."""
-        short, long = sorted((self.n, self.p))
-        depth = max(BLOCK_CELLS // short, BLOCK_DEPTH)
+        short, long = sorted(self.shape)
+        depth = max(BLOCK_CELLS // max(short, 1), BLOCK_DEPTH)
         for start in range(0, long, depth):
             cut, whole = slice(start, start + depth), slice(None)
             i, j = (cut, whole) if self.tall else (whole, cut)
@@ -60,31 +68,44 @@ class Rows:
         elif isinstance(self.data, np.memmap) and self.data.mode == "r":
             _release_pages(self.data)
         block = np.asarray(block, dtype=np.float64)
-        for step in self.steps:
-            block = step(block, i, j)
+        if self.step is not None:
+            block = self.step(block, i, j)
+        own = None  # the first operation makes a new array, which the others then reuse
+        if self.centre is not None:
+            block = own = block - self.centre[j]
+        if self.by_column is not None:
+            block = own = np.multiply(block, self.by_column[j], out=own)
+        if self.by_row is not None:
+            block = np.multiply(block, self.by_row[i, None], out=own)
         return block
 
     def then(self, step: Step) -> "Rows":
-        """The same data with one more step."""
-        return replace(self, steps=(*self.steps, step))
-
-    def rescaled(self, *, centre: Array | None = None, scale: Array | None = None) -> "Rows":
-        """Subtract `centre` from each column, then divide it by `scale`."""
-        rows = self
-        if centre is not None:
-            rows = rows.then(lambda block, i, j: block - centre[j])
-        if scale is not None:
-            inverse = 1 / scale
-            rows = rows.then(lambda block, i, j: block * inverse[j])
-        return rows
+        """This matrix, with `step` applied to each block."""
+        return Rows(self, step=step)
 
     def subset(self, columns: IntArray) -> "Rows":
         """Some of the columns, given in ascending order."""
         return Rows(self, columns)
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.n, self.p
+    def rescaled(
+        self,
+        *,
+        centre: Array | None = None,
+        scale: Array | None = None,
+        row_scale: Array | None = None,
+    ) -> "Rows":
+        """Subtract `centre` from each column, then divide columns and rows by their scales."""
+        rows = self
+        if rows.by_row is not None and (centre is not None or row_scale is not None):
+            rows = Rows(rows)
+        factor = 1.0 if rows.by_column is None else rows.by_column
+        if centre is not None:
+            rows = replace(
+                rows, centre=centre / factor + (0 if rows.centre is None else rows.centre)
+            )
+        if scale is not None:
+            rows = replace(rows, by_column=factor / scale)
+        return rows if row_scale is None else replace(rows, by_row=1 / row_scale)
 
     def held(self) -> "Rows":
         """The same matrix, with its steps worked out once if it is small enough to keep."""
@@ -127,6 +148,8 @@ class Rows:
 
     def gram(self) -> Array:
         """The smaller of X'X and XX', which share their non-zero eigenvalues."""
+        if (gram := self._sparse_gram()) is not None:
+            return gram
         m = min(self.n, self.p)
         gram = np.zeros((m, m), order="F")
         for block, _, _ in self.blocks():
@@ -138,6 +161,26 @@ class Rows:
         gram = gram + gram.T
         np.fill_diagonal(gram, diagonal)
         return gram
+
+    def _sparse_gram(self) -> Array | None:
+        """The same from a sparse product, with the centring as a correction of low rank."""
+        density = getattr(self.data, "nnz", np.inf) / (self.n * self.data.shape[1])
+        if self.step is not None or density > SPARSE_BELOW:
+            return None
+        u = np.ones(self.n) if self.by_row is None else self.by_row
+        factor = np.ones(self.p) if self.by_column is None else self.by_column
+        v = factor * (0 if self.centre is None else self.centre)
+        data = self.data if self.columns is None else self.data[:, self.columns]
+        data = data.multiply(u[:, None]).multiply(factor).tocsr()
+        if not self.tall:
+            data, u, v = data.T, v, u
+        gram = (data.T @ data).toarray()
+        uncentred = gram.diagonal().copy()
+        correction = np.outer(data.T @ u - (u @ u) / 2 * v, v)
+        gram -= correction
+        gram -= correction.T
+        # A full column with a large offset would lose its digits in this subtraction.
+        return gram if np.all(uncentred < 1e3 * gram.diagonal()) else None
 
 
 def _release_pages(data: np.memmap) -> None:

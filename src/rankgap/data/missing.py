@@ -1,7 +1,7 @@
 """Filling missing cells without inventing a factor.
 
 Column means leave the holes' pattern in the data, and it can pass for factors. A factor model with
-too many factors confirms its own. So the model grows until the filled data show no further factor.
+too many factors confirms its own. So this uses the fewest after which the data show no more.
 """
 
 from collections.abc import Callable
@@ -50,12 +50,24 @@ def fill_missing(rows: Rows, count_factors: Callable[[Spectrum], int]) -> tuple[
     `rows` must be centred on the means of the cells that are present.
     """
     share = rows.then(lambda block, i, j: np.isnan(block).astype(float)).means()
-    filled = rows.then(lambda block, i, j: np.where(np.isnan(block), 0.0, block)).held()
-    k, before = 0, -1
-    while (found := count_factors(spectrum := RowsSpectrum(filled))) > k:
-        # A count that one more factor did not change owes nothing to the holes.
-        k = found if found == before else min(found, k + 1 + k // 8)
-        filled, before = _expectations(rows, spectrum, k, share), found
+    start = RowsSpectrum(
+        rows.then(lambda block, i, j: np.where(np.isnan(block), 0.0, block)).held()
+    )
+
+    def attempt(k: int) -> tuple[Rows, int]:
+        filled = _expectations(rows, start, k, share) if k else start.rows
+        return filled, count_factors(RowsSpectrum(filled) if k else start)
+
+    k, too_few, (filled, found) = 0, -1, attempt(0)
+    while found > k:
+        too_few, k = k, found
+        filled, found = attempt(k)
+    while (fewer := max(min(found, k - 1), too_few + 1)) < k:
+        other, found = attempt(fewer)
+        if found > fewer:
+            too_few, found = fewer, k
+        else:
+            k, filled = fewer, other
     return filled, k
 
 

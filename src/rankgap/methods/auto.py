@@ -9,7 +9,7 @@ from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.edge_test import SMALLEST_WINDOW, heights
 from rankgap.methods.equalise import equalise
 from rankgap.methods.registry import method
-from rankgap.methods.second_looks import fewest_that_fit, in_shared_units
+from rankgap.methods.second_looks import before_shoulder, fewest_that_fit, in_shared_units
 from rankgap.methods.selection import Selection, last_true
 from rankgap.methods.wild_cells import clip_wild_cells
 from rankgap.spectrum import MatrixSpectrum, Needs, RowsSpectrum, Spectrum
@@ -79,15 +79,22 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
     if isinstance(spectrum, MatrixSpectrum) and units != "keep":
         rank = fewest_that_fit(spectrum, rank)
 
-    searched = len(test.height)
+    values, searched = spectrum.values, len(test.height)
     at = min(rank, searched - 1)
     # Past the last window, the next eigenvalue is the best guess at the edge.
-    edge = test.edge[rank] if rank < searched else spectrum.values[rank]
-    above = np.log(spectrum.values[: rank + 1] / edge) / test.unit[at]
-    low = min(test.clear, int(np.sum(above[:rank] > SURE)))
+    edge = test.edge[rank] if rank < searched else values[rank]
+    low = min(test.clear, int(np.sum(np.log(values[:rank] / edge) / test.unit[at] > SURE)))
     high = max(rank, int(last_true(test.height[: rank + max(2, rank // 2)] > POSSIBLE)))
     if rank == searched:
         notes.append(f"No more than {rank} can be told from noise with so few eigenvalues.")
+    if not test.white[at] and (strong := before_shoulder(values, rank)) < rank:
+        notes.append(
+            f"Eigenvalues {strong + 1} to {rank} slope into the noise without a gap. They may be "
+            "weak factors, or noise that is correlated among groups of columns."
+        )
+        low = min(low, strong)
+        if strong > 1:  # one strong factor is taken to dominate weaker ones
+            rank, edge = strong, values[strong]
     return Recommendation(
         rank=np.asarray(rank),
         curve=test.height,

@@ -5,7 +5,14 @@ import numpy as np
 from rankgap.arrays import Array
 from rankgap.methods.checks import check_count, check_share
 from rankgap.methods.denoising import median_eigenvalue
-from rankgap.methods.leverage import LEVERAGE_FLOOR, divided, leverages, odds
+from rankgap.methods.leverage import (
+    LEVERAGE_FLOOR,
+    divided,
+    long_leverages,
+    odds,
+    short_leverages,
+    whitener,
+)
 from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
 from rankgap.spectrum import Needs, RowsSpectrum
@@ -49,7 +56,9 @@ def _noise_factors(spectrum: RowsSpectrum, weights: Array) -> tuple[Array, Array
     Cholesky factor instead of the singular vectors. `weights` are those of the centring.
     """
     median = float(median_eigenvalue(spectrum)[0])
-    of_rows, of_columns = leverages(spectrum.rows, spectrum.gram, median)
+    inverse = whitener(spectrum.gram, median)
+    sides = long_leverages(spectrum.rows, inverse), short_leverages(inverse, median)
+    of_rows, of_columns = sides if spectrum.rows.tall else sides[::-1]
     level = np.sqrt(median * (spectrum.n - 1) / of_columns.sum())
     return level * odds(_uncentred(of_rows, weights)), level * odds(of_columns)
 

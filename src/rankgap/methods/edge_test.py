@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,6 +16,7 @@ TW_MEAN = -1.2065
 WHITE_LIMIT = 2.0  # standard deviations of John's statistic
 SMALLEST_WINDOW = 3
 CLEAR = 3.0  # white noise stands this high in about 0.2% of samples
+CLEAR_IF_COLOURED = 5.0  # a fitted edge can be too low
 FOLLOWING = 1 / 6
 
 
@@ -32,24 +33,25 @@ class Heights:
     unit: Array
     white: BoolArray
 
-    @property
+    @cached_property
     def threshold(self) -> Array:
-        """The height that each eigenvalue needs.
+        """The height that each eigenvalue needs: a sixth of the one before it, within limits.
 
         After a factor that is itself near the edge, another one is likelier than after a strong
-        factor, and is pushed down by it. So the bar is at most a sixth of the preceding height.
+        factor, and is pushed down by it. Only then may the bar fall below `CLEAR`.
         """
-        threshold = np.full(len(self.height), CLEAR)
-        k = self.clear
+        following = FOLLOWING * np.append(0, self.height[:-1])
+        threshold = np.clip(following, CLEAR, np.where(self.white, CLEAR, CLEAR_IF_COLOURED))
+        k = int(last_true(self.height > threshold))
         while 0 < k < len(threshold) and self.height[k - 1] > threshold[k - 1]:
-            threshold[k] = min(FOLLOWING * self.height[k - 1], CLEAR)
+            threshold[k] = min(following[k], threshold[k])
             k += 1
         return threshold
 
     @property
     def clear(self) -> int:
-        """The last k that stands clear of the edge by itself."""
-        return int(last_true(self.height > CLEAR))
+        """The last k that stands clear of the edge without a lowered bar."""
+        return int(last_true(self.height > np.maximum(self.threshold, CLEAR)))
 
     @property
     def rank(self) -> int:

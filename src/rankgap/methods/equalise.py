@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from rankgap.arrays import Array
-from rankgap.methods.leverage import divided, leverages, odds, short_leverages, whitener
+from rankgap.methods.leverage import divided, long_leverages, odds, short_leverages, whitener
 from rankgap.spectrum import MatrixSpectrum, RowsSpectrum
 
 MAX_PASSES = 12
@@ -31,15 +31,23 @@ def equalise(start: MatrixSpectrum, typical: float, *, columns: bool = True) -> 
     ridge = RIDGE * typical
     n, p = start.n, start.p
     x, y, spectrum = np.ones(n), np.ones(p), start
-    for _ in range(MAX_PASSES):
-        if isinstance(spectrum, RowsSpectrum):
-            of_rows, of_columns = leverages(spectrum.rows, spectrum.gram, ridge)
-            row_step = beyond_chance(odds(of_rows) * x, p) / x
-        else:
-            of_columns = short_leverages(whitener(spectrum.gram, ridge), ridge)
-            row_step = np.ones(1)
-        column_step = odds(of_columns) / np.median(odds(of_columns)) if columns else np.ones(p)
+    for done in range(MAX_PASSES):
+        inverse = whitener(spectrum.gram, ridge)
+        short = odds(short_leverages(inverse, ridge))
+        rows = spectrum.rows if isinstance(spectrum, RowsSpectrum) else None
+        wide = rows is not None and not rows.tall
+        column_step = np.ones(p)
+        if columns:
+            noise = odds(long_leverages(rows, inverse)) if rows and wide else short
+            column_step = noise / np.median(noise)
         y = y * column_step
+        row_step = np.ones(1)
+        # Reading all the rows can wait for the columns' first, large step.
+        if rows and (wide or done or not _moves(column_step)):
+            noise = short if wide else odds(long_leverages(rows, inverse))
+            # Quiet rows stay as they are: they cannot raise the edge, and near-empty ones, which
+            # all point the same way, would become a factor if they were scaled up.
+            row_step = np.maximum(beyond_chance(noise * x, p), 1) / x
         if isinstance(start, RowsSpectrum) and _moves(row_step):
             x = x * row_step
             spectrum = RowsSpectrum(divided(start.rows, x, y))

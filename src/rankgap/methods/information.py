@@ -19,7 +19,9 @@ def _noise_variance(spectrum: Spectrum, max_rank: int) -> Array:
 
 def _log_determinant(spectrum: Spectrum, max_rank: int) -> Array:
     """ln |Sigma_r| for r = 0..max_rank."""
-    total = np.log(_noise_variance(spectrum, max_rank)) * (spectrum.p - np.arange(max_rank + 1))
+    total: Array = np.log(_noise_variance(spectrum, max_rank)) * (
+        spectrum.p - np.arange(max_rank + 1)
+    )
     total[..., 1:] += np.cumsum(np.log(spectrum.leading(max_rank)), axis=-1)
     return total
 

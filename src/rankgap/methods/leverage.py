@@ -10,7 +10,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 
 from rankgap.arrays import Array
 from rankgap.errors import CannotAnswer
-from rankgap.rows import Columns, Rows
+from rankgap.rows import Rows
 
 LEVERAGE_FLOOR = 1e-12  # keeps the weight of a row or column without noise finite
 
@@ -35,14 +35,17 @@ def short_leverages(inverse: Array, ridge: float) -> Array:
     return 1 - ridge * np.einsum("ij,ij->j", inverse, inverse)
 
 
-def leverages(rows: Rows, gram: Array, ridge: float) -> tuple[Array, Array]:
-    """The leverages of the rows and of the columns. `gram` is `rows.gram()` over n - 1."""
-    inverse = whitener(gram, ridge)
-    short, long = short_leverages(inverse, ridge), np.empty(max(rows.n, rows.p))
+def long_leverages(rows: Rows, inverse: Array) -> Array:
+    """The leverages along the other side. The Gram matrix must be `rows.gram()` over n - 1."""
+    long = np.empty(max(rows.shape))
     for block, i, j in rows.blocks():
-        whitened = dtrmm(1.0, inverse, block.T if rows.tall else block, lower=True)
+        lines = block if rows.tall else block.T
+        if lines.flags.f_contiguous:  # BLAS would otherwise transpose a copy
+            whitened = dtrmm(1.0, inverse, lines, side=True, lower=True, trans_a=True).T
+        else:
+            whitened = dtrmm(1.0, inverse, lines.T, lower=True)
         long[i if rows.tall else j] = np.einsum("ij,ij->j", whitened, whitened) / (rows.n - 1)
-    return (long, short) if rows.tall else (short, long)
+    return long
 
 
 def divided(rows: Rows, x: Array, y: Array) -> Rows:
@@ -51,15 +54,5 @@ def divided(rows: Rows, x: Array, y: Array) -> Rows:
     A plain mean carries the noise of the noisiest rows into all others, and the scaling would turn
     that into a component.
     """
-    total = np.zeros(rows.p)
-    for block, i, j in rows.blocks():
-        total[j] += np.einsum("i,ij->j", 1 / x[i], block)
-    centre, by_row, by_column = total / np.sum(1 / x), 1 / np.sqrt(x[:, None]), 1 / np.sqrt(y)
-
-    def step(block: Array, i: slice, j: Columns) -> Array:
-        block = block - centre[j]
-        block *= by_column[j]
-        block *= by_row[i]
-        return block
-
-    return rows.then(step)
+    centre = rows.transposed_times(1 / x[:, None])[:, 0] / np.sum(1 / x)
+    return rows.rescaled(centre=centre, scale=np.sqrt(y), row_scale=np.sqrt(x))

@@ -1,4 +1,4 @@
-"""The two cases in which equalising alone misleads `auto`."""
+"""The three cases in which the plain count misleads `auto`."""
 
 import numpy as np
 from scipy.linalg import eigvalsh
@@ -7,10 +7,12 @@ from rankgap.arrays import Array
 from rankgap.likelihood.fit import FactorProblem, max_factors
 from rankgap.methods.edge_test import heights
 from rankgap.methods.equalise import beyond_chance
+from rankgap.methods.selection import last_true
 from rankgap.spectrum import MatrixSpectrum
 from rankgap.theory.white import largest_eigenvalue_law
 
 FEW_COLUMNS = 40
+SHOULDER = 5  # eigenvalues
 FITS = 1.0  # Tracy-Widom units; the 5% point
 
 
@@ -59,3 +61,16 @@ def fewest_that_fit(spectrum: MatrixSpectrum, rank: int) -> int:
             if (top * (n - 1 - k) - centre) / unit > FITS:
                 return k + 1
     return 0
+
+
+def before_shoulder(values: Array, rank: int) -> int:
+    """The count up to the last wide gap, if all that was counted after it is a smooth shoulder.
+
+    Noise that is correlated among many neighbouring columns rises out of the bulk in a long slope
+    with no gap in it. Factors end in a gap.
+    """
+    gaps = np.log(values[:rank] / values[1 : rank + 1])
+    k = int(last_true(gaps > np.log(2)))
+    if not 0 < k <= rank - SHOULDER or values[k] < 2 * values[rank]:
+        return rank
+    return k if gaps[k:].max() < 6 * np.median(gaps[k:]) else rank

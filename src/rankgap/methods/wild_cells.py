@@ -1,5 +1,7 @@
 """Pulling in cells that are extreme for both their column and their row."""
 
+import math
+
 import numpy as np
 
 from rankgap.arrays import Array
@@ -14,11 +16,19 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
 
     A row that is large throughout, as under a shock to a factor, widens its own limit.
     """
-    spread = np.zeros(rows.p)
+    sample = rows[:: max(rows.n // 50, 1), :]
+    usual = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2]
+    spread, ties = np.zeros((2, rows.p))
     for block, _, j in rows.blocks():
         spread[j] += np.abs(block).sum(axis=0) * (NORMAL_SPREAD / rows.n)
-    limit, wild = _row_limits(rows, spread)
-    if not wild:
+        ties[j] += np.count_nonzero(block == usual[j], axis=0)
+    # Where most cells are the same, as in sparse counts, the others are the data.
+    spread[ties > 0.75 * rows.n] = np.inf
+    if np.isinf(spread).all():
+        return rows, 0
+    limit, excess = _row_limits(rows, spread)
+    by_chance = 2 + 3 * rows.n * rows.p * math.erfc(LIMIT / math.sqrt(2))
+    if len(excess) <= by_chance and not np.any(excess > 1.4):
         return rows, 0
 
     # The wild cells have dragged the centres and spreads, so take both again without them.
@@ -31,21 +41,21 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
         squares[j] += np.einsum("ij,ij->j", kept, kept)
     centre = total / count
     variance = squares / count - centre**2
-    # Where all else is constant, as in a rare yes/no item, the extreme cells are the data.
-    spread = np.sqrt(np.where(variance > 1e-13 * centre**2, variance, np.inf))
+    measured = np.isfinite(spread) & (variance > 1e-13 * centre**2)
+    spread = np.sqrt(np.where(measured, variance, np.inf))
     rows = rows.rescaled(centre=centre)
-    limit, wild = _row_limits(rows, spread)
+    limit, excess = _row_limits(rows, spread)
 
     def clip(block: Array, i: slice, j: Columns) -> Array:
         bound = limit[i, None] * spread[j]
         return np.maximum(np.minimum(block, bound), -bound)
 
     clipped = rows.then(clip).held()
-    return clipped.rescaled(centre=clipped.means()), wild
+    return clipped.rescaled(centre=clipped.means()), len(excess)
 
 
-def _row_limits(rows: Rows, spread: Array) -> tuple[Array, int]:
-    """Each row's limit, in column spreads, and the number of cells beyond it."""
+def _row_limits(rows: Rows, spread: Array) -> tuple[Array, Array]:
+    """Each row's limit, in column spreads, and each cell beyond it as a multiple of it."""
     size, extreme = np.zeros(rows.n), []
     for block, i, j in rows.blocks():
         z = np.abs(block)
@@ -55,4 +65,5 @@ def _row_limits(rows: Rows, spread: Array) -> tuple[Array, int]:
         z.flat[far] = LIMIT
         size[i] += z.sum(axis=1) * (NORMAL_SPREAD / rows.p)
     limit = LIMIT * np.maximum(size, 1)
-    return limit, sum(int(np.sum(z > limit[row])) for row, z in extreme)
+    ratios = np.concatenate([z / limit[row] for row, z in extreme])
+    return limit, ratios[ratios > 1]
