@@ -1,4 +1,4 @@
-"""Rebuilds both papers, and any study of your own. See README.md and config/README.md."""
+# Rebuilds both papers, and any study of your own. See README.md and config/README.md.
 
 from snakemake.utils import min_version
 

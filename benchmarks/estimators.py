@@ -7,6 +7,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from dyson_equalizer.algorithm import (
@@ -18,6 +19,9 @@ from optht import optht
 from scipy.optimize import minimize_scalar
 from screenot import adaptiveHardThresholding
 from sklearn.decomposition import PCA
+
+import rankgap
+from benchmarks.timing import best, faster, sample
 
 
 @dataclass(frozen=True)
@@ -107,3 +111,14 @@ def cases() -> list[Case]:
         Case("parallel", 500, 200, "NumPy loop", looped_parallel, {"draws": 100}),
         Case("bema", 500, 200, "literal NumPy", literal_bema, target=5),
     ]
+
+
+def measure():
+    for case in cases():
+        x = sample(case.n, case.p)
+        options = {case.method: case.options}
+        call = partial(rankgap.estimate, x, methods=[case.method], scale=False, options=options)
+        ours, result = best(call)
+        theirs, rank = best(partial(case.peer, x))
+        work, agree = f"`{case.method}`, {case.n} x {case.p}", result.ranks[case.method] == rank
+        yield faster(work, case.peer_name, ours, theirs, case.target, agree)

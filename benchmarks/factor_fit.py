@@ -1,14 +1,12 @@
 """One maximum-likelihood fit at (N, p, k) = (1000, 100, 5), here and in statsmodels."""
 
-import json
-import time
 import warnings
-from statistics import median
 
 import numpy as np
 from statsmodels.multivariate.factor import Factor
 from threadpoolctl import threadpool_limits
 
+from benchmarks.timing import best, faster
 from rankgap.arrays import Array
 from rankgap.likelihood.fit import fit_factors
 
@@ -21,29 +19,14 @@ def objective(correlation: Array, loadings: Array, uniquenesses: Array) -> float
     return float(np.trace(ratio) - np.linalg.slogdet(ratio)[1] - len(correlation))
 
 
-def measure() -> dict[str, float]:
-    """Median CPU seconds on one thread, from the same correlation matrix, and both objectives."""
+def measure():
     rng = np.random.default_rng(0)
     signal = rng.standard_normal((N, K)) @ rng.normal(0, 0.5, (K, P))
-    correlation = np.atleast_2d(np.corrcoef(signal + rng.standard_normal((N, P)), rowvar=False))
-    ours, theirs = [], []
+    correlation = np.corrcoef(signal + rng.standard_normal((N, P)), rowvar=False)
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # statsmodels warns when its own gradient test fails
-        for _ in range(3):
-            start = time.process_time()
-            peer = Factor(corr=correlation, n_factor=K, method="ml", nobs=N).fit()
-            theirs.append(time.process_time() - start)
-            start = time.process_time()
-            fits = [fit_factors(correlation, K) for _ in range(50)]
-            ours.append((time.process_time() - start) / len(fits))
-    return {
-        "rankgap_seconds": median(ours),
-        "statsmodels_seconds": median(theirs),
-        "speedup": median(theirs) / median(ours),
-        "rankgap_objective": objective(correlation, fits[0].loadings, fits[0].uniquenesses),
-        "statsmodels_objective": objective(correlation, peer.loadings, peer.uniqueness),
-    }
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))
+        theirs, peer = best(Factor(corr=correlation, n_factor=K, method="ml", nobs=N).fit)
+        ours, fit = best(lambda: fit_factors(correlation, K))
+    gap = objective(correlation, fit.loadings, fit.uniquenesses)
+    gap -= objective(correlation, peer.loadings, peer.uniqueness)
+    yield faster("factor fit, 1000 x 100, k = 5", "statsmodels", ours, theirs, 100, abs(gap) < 1e-6)

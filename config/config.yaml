@@ -45,7 +45,7 @@ studies:
       "8": {entries: [t5, pareto, lognormal], caption: Heavy tails}
       "9": {blocks: [5, 10, 15, 20], caption: Sparse covariance}
       "10": {lambda_1: [1.0e+2, 1.0e+3, 1.0e+4, 1.0e+5, 1.0e+6], caption: One huge spike}
-      "11": {ratio: [2, 3, 4, 5], caption: Spikes in geometric progression}
+      "11": {ratio: [2, 3, 4, 5], caption: Geometric spikes}
 
   study_3:
     target: rank_paper

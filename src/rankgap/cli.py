@@ -144,7 +144,7 @@ def methods(as_json: Json = False) -> None:
     _show(Catalogue().rows() if as_json else Catalogue().page())
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(context_settings={"allow_extra_args": True, "allow_interspersed_args": False})
 def reproduce(
     context: typer.Context,
     directory: Annotated[Path, Argument(metavar="DIR", help="Where to write; made if missing.")],

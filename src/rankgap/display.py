@@ -73,7 +73,8 @@ class Report(ABC):
         """`rows` as a pandas DataFrame."""
         from pandas import DataFrame
 
-        return DataFrame(self.rows()).convert_dtypes(convert_floating=False, convert_boolean=False)
+        frame = DataFrame(self.rows())
+        return frame.astype({name: "Int64" for name in ("rank", "n_needed") if name in frame})
 
     def __repr__(self) -> str:
         return self.page().text()

@@ -1,10 +1,13 @@
 """Starting the workflow that ships with the package."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 from rankgap.errors import InputError
+
+STARTERS = ("config/examples", "config/lrt_full.yaml", "config/README.md", "profiles/slurm")
 
 
 def workflow_root() -> Path:
@@ -14,9 +17,14 @@ def workflow_root() -> Path:
 
 
 def run_workflow(directory: Path, arguments: list[str]) -> None:
-    """Become Snakemake, working in `directory`. Later arguments override the defaults here."""
-    if directory.exists() and not directory.is_dir():
-        raise InputError(f"{str(directory)!r} is a file; name a folder for the results.")
-    directory.mkdir(parents=True, exist_ok=True)
-    own = ["--snakefile", str(workflow_root() / "Snakefile"), "--directory", str(directory)]
+    """Become Snakemake, working in `directory`, which also gets the files that users edit."""
+    if directory.name.startswith("-") or (directory.exists() and not directory.is_dir()):
+        raise InputError(f"{str(directory)!r} is not a folder; name the results' folder first.")
+    root = workflow_root()
+    for starter in STARTERS:
+        source, target = root / starter, directory / starter
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+    own = [f"--snakefile={root / 'Snakefile'}", f"--directory={directory}"]
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *own, *arguments])

@@ -10,8 +10,8 @@ from scipy.linalg.blas import dgemm, dsyrk
 
 from rankgap.arrays import Array, IntArray
 
-Columns = slice | IntArray
-Step = Callable[[Array, slice, Columns], Array]
+Index = slice | IntArray
+Step = Callable[[Array, Index, Index], Array]
 """Maps a block, and the rows and columns that it covers, to a new block. Never works in place."""
 
 BLOCK_CELLS = 2**18  # 2 MB, so that a chain of steps stays in the processor's cache
@@ -22,7 +22,7 @@ SPARSE_BELOW = 0.08  # the density up to which a sparse product beats dense bloc
 
 @dataclass(frozen=True)
 class Rows:
-    """The n x p matrix diag(by_row) (step(data[:, columns]) - centre) diag(by_column).
+    """The n x p matrix diag(by_row) (step(data[lines, columns]) - centre) diag(by_column).
 
     `data` is an array, a memory map, a SciPy sparse matrix or other `Rows`. Blocks cut the longer
     side and span the shorter one, so sparse data should be CSR when tall and CSC when wide.
@@ -30,6 +30,7 @@ class Rows:
 
     data: Any
     columns: IntArray | None = None
+    lines: IntArray | None = None
     step: Step | None = None
     centre: Array | None = None
     by_column: Array | None = None
@@ -37,7 +38,7 @@ class Rows:
 
     @property
     def n(self) -> int:
-        return int(self.data.shape[0])
+        return int(self.data.shape[0] if self.lines is None else len(self.lines))
 
     @property
     def p(self) -> int:
@@ -60,9 +61,13 @@ class Rows:
             i, j = (cut, whole) if self.tall else (whole, cut)
             yield self[i, j], i, j
 
-    def __getitem__(self, index: tuple[slice, Columns]) -> Array:
+    def __getitem__(self, index: tuple[Index, Index]) -> Array:
         i, j = index
-        block = self.data[i, j if self.columns is None else self.columns[j]]
+        down = i if self.lines is None else self.lines[i]
+        across = j if self.columns is None else self.columns[j]
+        if not (isinstance(down, slice) or isinstance(across, slice) or type(self.data) is Rows):
+            down = down[:, None]
+        block = self.data[down, across]
         if not isinstance(block, np.ndarray):
             block = block.toarray()
         elif isinstance(self.data, np.memmap) and self.data.mode == "r":
@@ -165,7 +170,7 @@ class Rows:
     def _sparse_gram(self) -> Array | None:
         """The same from a sparse product, with the centring as a correction of low rank."""
         density = getattr(self.data, "nnz", np.inf) / (self.n * self.data.shape[1])
-        if self.step is not None or density > SPARSE_BELOW:
+        if self.step is not None or self.lines is not None or density > SPARSE_BELOW:
             return None
         u = np.ones(self.n) if self.by_row is None else self.by_row
         factor = np.ones(self.p) if self.by_column is None else self.by_column

@@ -5,12 +5,11 @@ too many factors confirms its own. So this uses the fewest after which the data 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from rankgap.arrays import Array, IntArray
-from rankgap.rows import Columns, Rows
+from rankgap.arrays import Array
+from rankgap.rows import Rows
 from rankgap.spectrum import RowsSpectrum, Spectrum
 
 MAX_STEPS = 100
@@ -25,23 +24,7 @@ def complete_rows(rows: Rows, *, wholly: bool) -> tuple[Rows, int]:
     kept = np.flatnonzero(missing < (1 if wholly else rows.p))
     if len(kept) == rows.n:
         return rows, 0
-    return Rows(_SomeRows(rows, kept)).held() if len(kept) else Rows(
-        np.empty((0, rows.p))
-    ), rows.n - len(kept)
-
-
-@dataclass(frozen=True)
-class _SomeRows:
-    rows: Rows
-    kept: IntArray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.kept), self.rows.p
-
-    def __getitem__(self, index: tuple[slice, Columns]) -> Array:
-        wanted = self.kept[index[0]]
-        return self.rows[wanted[0] : wanted[-1] + 1, index[1]][wanted - wanted[0]]
+    return Rows(rows, lines=kept).held(), rows.n - len(kept)
 
 
 def fill_missing(rows: Rows, count_factors: Callable[[Spectrum], int]) -> tuple[Rows, int]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rankgap.arrays import Array
-from rankgap.rows import Columns, Rows
+from rankgap.rows import Index, Rows
 
 LIMIT = 5.0  # spreads from the centre
 NORMAL_SPREAD = np.sqrt(np.pi / 2)  # standard deviation over mean absolute deviation
@@ -16,10 +16,11 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
 
     A row that is large throughout, as under a shock to a factor, widens its own limit.
     """
-    sample = rows[:: max(rows.n // 50, 1), :]
-    usual = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2]
-    spread, ties = np.zeros((2, rows.p))
-    for block, _, j in rows.blocks():
+    spread, ties, usual = np.zeros((3, rows.p))
+    for block, i, j in rows.blocks():
+        if not i.start:
+            sample = rows[:: max(rows.n // 50, 1), j]
+            usual[j] = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2]
         spread[j] += np.abs(block).sum(axis=0) * (NORMAL_SPREAD / rows.n)
         ties[j] += np.count_nonzero(block == usual[j], axis=0)
     # Where most cells are the same, as in sparse counts, the others are the data.
@@ -46,7 +47,7 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
     rows = rows.rescaled(centre=centre)
     limit, excess = _row_limits(rows, spread)
 
-    def clip(block: Array, i: slice, j: Columns) -> Array:
+    def clip(block: Array, i: Index, j: Index) -> Array:
         bound = limit[i, None] * spread[j]
         return np.maximum(np.minimum(block, bound), -bound)
 

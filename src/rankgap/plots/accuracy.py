@@ -70,6 +70,7 @@ def draw_heat_map(axes: Axes, accuracy: pd.DataFrame) -> None:
 def labelled_heat_map(accuracy: pd.DataFrame) -> Figure:
     rows, columns = accuracy.shape
     with styled_figure(4 + 0.36 * columns, 1.4 + 0.22 * rows) as figure:
+        figure.set_layout_engine("constrained", w_pad=0.15)
         draw_heat_map(figure.add_subplot(), accuracy)
         return figure
 

@@ -54,8 +54,13 @@ def draw_answers(
     largest = max(plausible[1], 3, *(row["rank"] or 0 for row in rows))
     axes.set_yticks(range(len(rows)), [method_label(row["method"]) for row in rows], size=8)
     axes.set(xlabel="number of factors", ylim=(len(rows) - 0.4, -0.6))
-    axes.set_xlim(-0.03 * largest, 1.3 * largest)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if largest > 30:  # one wild answer would squeeze all the others together
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        axes.set_xlim(-0.3, 5 * largest)
+    else:
+        axes.set_xlim(-0.03 * largest, 1.4 * largest)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
 def _shade(axes: Axes, plausible: tuple[int, int], shift: float) -> None:

@@ -1,0 +1,14 @@
+# snakemake --profile profiles/slurm
+# Needs the `slurm` extra. Add your site's slurm_account and slurm_partition to default-resources.
+
+executor: slurm
+jobs: 50
+# Each job uses one core. Draws and slow estimators are submitted; millisecond jobs run here.
+cores: 1
+local-cores: 2
+# The rules ask for memory and time by n and p, and double both on each retry.
+retries: 2
+default-resources:
+  mem_mb: 1000
+  runtime: 10
+latency-wait: 60
