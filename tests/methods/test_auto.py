@@ -9,7 +9,7 @@ from rankgap.methods.registry import count_factors
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
 from rankgap.simulate.spectra import add_spikes, draw_noise
-from rankgap.spectrum import Spectrum
+from rankgap.spectrum import RowsSpectrum, Spectrum
 from rankgap.theory.gaps import CRITERIA, Regime
 from rankgap.theory.laws import PAPER_LAWS
 from samples import factor_data
@@ -59,6 +59,11 @@ def test_finds_the_rank_through_each_flaw(fields):
 def test_a_few_columns_in_other_units_are_not_factors(times):
     units = np.where(np.arange(100) < 3, times, 1)
     assert_mostly(2, lambda seed: factor_data(300, 100, 2, seed=seed) * units)
+
+
+def test_small_square_noise_gives_0():
+    noise = np.random.default_rng(0).standard_normal((400, 16, 16))
+    assert np.mean([count_factors(RowsSpectrum.of(x)) == 0 for x in noise]) >= 0.98
 
 
 def test_sparse_noise_has_no_factor():

@@ -84,7 +84,7 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
     # Past the last window, the next eigenvalue is the best guess at the edge.
     edge = test.edge[rank] if rank < searched else values[rank]
     low = min(test.clear, int(np.sum(np.log(values[:rank] / edge) / test.unit[at] > SURE)))
-    high = max(rank, int(last_true(test.height[: rank + max(2, rank // 2)] > POSSIBLE)))
+    high = max(rank, int(last_true(test.height[: rank + max(2, rank)] > POSSIBLE)))
     if rank == searched:
         notes.append(f"No more than {rank} can be told from noise with so few eigenvalues.")
     if not test.white[at] and (strong := before_shoulder(values, rank)) < rank:

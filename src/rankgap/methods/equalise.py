@@ -11,7 +11,6 @@ from rankgap.spectrum import MatrixSpectrum, RowsSpectrum
 
 MAX_PASSES = 12
 SETTLED = 0.1  # a change in log variance too small to move the edge
-RIDGE = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,9 @@ def equalise(start: MatrixSpectrum, typical: float, *, columns: bool = True) -> 
 
     `typical` is an eigenvalue from the middle of the bulk.
     """
-    ridge = RIDGE * typical
     n, p = start.n, start.p
+    # A small ridge sets factors aside best, but in square data its leverages are too noisy.
+    ridge = typical * (0.5 + 1.5 * min(n / p, p / n))
     x, y, spectrum = np.ones(n), np.ones(p), start
     for done in range(MAX_PASSES):
         inverse = whitener(spectrum.gram, ridge)
