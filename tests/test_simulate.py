@@ -43,7 +43,7 @@ def assert_same_law(ours, theirs):
     [
         (PAPER_LAWS["H1"], 30, 10),  # Bartlett factor
         (PAPER_LAWS["H2"], 12, 12),  # the spikes use up the zero eigenvalues
-        (PAPER_LAWS["H3"], 9, 20),  # smaller Gram matrix
+        (PAPER_LAWS["H3"], 9, 20),  # a wide factor
         (PAPER_LAWS["H4"], 25, 10),  # bidiagonal model
         (NoiseLaw(atoms=(2.0,)), 8, 24),
     ],

@@ -178,12 +178,14 @@ class Rows:
         data = self.data if self.columns is None else self.data[:, self.columns]
         data = data.multiply(u[:, None]).multiply(factor).tocsr()
         if not self.tall:
-            data, u, v = data.T, v, u
-        gram = (data.T @ data).toarray()
-        uncentred = gram.diagonal().copy()
-        correction = np.outer(data.T @ u - (u @ u) / 2 * v, v)
-        gram -= correction
-        gram -= correction.T
+            data, u, v = data.T.tocsr(), v, u
+        lines, shift = data.T.tocsr(), data.T @ u - (u @ u) / 2 * v
+        gram, uncentred = np.empty((len(v), len(v))), np.empty(len(v))
+        for start in range(0, len(v), BLOCK_DEPTH // 4):
+            cut = slice(start, start + BLOCK_DEPTH // 4)
+            part = (lines[cut] @ data).toarray()
+            uncentred[cut] = part.diagonal(start)
+            gram[cut] = part - np.outer(shift[cut], v) - np.outer(v[cut], shift)
         # A full column with a large offset would lose its digits in this subtraction.
         return gram if np.all(uncentred < 1e3 * gram.diagonal()) else None
 

@@ -220,18 +220,23 @@ class RowsSpectrum(MatrixSpectrum):
 
     @cached_property
     def variances(self) -> Array:  # type: ignore[override]
-        return self.gram.diagonal() if self.rows.tall else self.rows.squares() / (self.n - 1)
+        return self.gram.diagonal() if self._has_covariance else self.rows.squares() / (self.n - 1)
+
+    @property
+    def _has_covariance(self) -> bool:
+        """Whether it is at hand already, so that related spectra need not read the rows again."""
+        return self.rows.tall and "gram" in vars(self)
 
     def divided(self, variances: Array) -> Self:
         scale = np.sqrt(variances)
         scaled = type(self)(self.rows.rescaled(scale=scale), resolution=self.resolution / scale)
-        if self.rows.tall:
+        if self._has_covariance:
             scaled.gram = _divided(self.gram, variances)
         return scaled
 
     def subset(self, columns: IntArray) -> Self:
         part = type(self)(self.rows.subset(columns), resolution=self.resolution[columns])
-        if self.rows.tall:
+        if self._has_covariance:
             part.gram = self.gram[np.ix_(columns, columns)]
         return part
 

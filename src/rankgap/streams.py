@@ -14,4 +14,5 @@ def digest(*content: Any) -> str:
 
 def stream(seed: int, key: str, replicate: int) -> np.random.Generator:
     """The generator for one replicate of whatever the digest `key` identifies."""
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(int(key, 16), replicate)))
+    entropy = np.random.SeedSequence(seed, spawn_key=(int(key, 16), replicate))
+    return np.random.Generator(np.random.SFC64(entropy))  # a quarter faster than the default

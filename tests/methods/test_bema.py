@@ -3,9 +3,9 @@ import pytest
 
 from rankgap.errors import CannotAnswer
 from rankgap.methods.bema import _fit_bulk, _largest_eigenvalues
-from rankgap.methods.monte_carlo import wishart_factor
 from rankgap.methods.registry import find
 from rankgap.spectrum import RowsSpectrum, Spectrum
+from rankgap.theory.white import wishart_factor
 from samples import factor_data
 
 bema = find("bema").select

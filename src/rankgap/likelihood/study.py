@@ -16,6 +16,7 @@ from rankgap.likelihood.fit import FactorProblem, max_factors
 from rankgap.likelihood.laws import NullLaw
 from rankgap.spectrum import to_correlation
 from rankgap.streams import digest, stream
+from rankgap.theory.white import wishart_factor
 
 Statistic = Literal["T0", "Tk", "Tprime"]
 Draw = Callable[[np.random.Generator], Array | float]
@@ -148,10 +149,8 @@ def _correlation_sampler(cell: Cell) -> Callable[[np.random.Generator], Array]:
     above = np.triu(np.ones((p, p), dtype=bool), 1)
 
     def draw(rng: np.random.Generator) -> Array:
-        factor = np.zeros((p, p))
-        factor[above] = rng.standard_normal(p * (p - 1) // 2)
-        np.fill_diagonal(factor, np.sqrt(rng.chisquare(n - np.arange(p)[::-1])))
-        white = dlauum(factor.T, lower=True, overwrite_c=True)[0]
+        # lauum forms L'L, so it takes the factor with rows and columns in reverse order.
+        white = dlauum(wishart_factor(rng, n, p)[::-1, ::-1], lower=True)[0]
         image = dsymm(1.0, white, u, lower=True)
         image += dot(u, dot(u.T, image)) / 2
         updated = dsyr2k(1.0, image, u, 1.0, white, lower=True, overwrite_c=True)

@@ -16,12 +16,12 @@ from rankgap.methods.monte_carlo import (
     check_work,
     top_eigenvalues,
     tridiagonal,
-    wishart_factor,
 )
 from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
 from rankgap.rows import HELD_CELLS
 from rankgap.spectrum import Spectrum
+from rankgap.theory.white import wishart_factor
 
 SHAPES = (0.1, 50.0)  # the authors' range for the Gamma shape
 FIT_EIGENVALUES = 1000  # simulated for each shape that is tried; a large matrix averages itself

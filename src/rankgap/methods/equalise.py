@@ -48,6 +48,7 @@ def equalise(start: MatrixSpectrum, typical: float, *, columns: bool = True) -> 
             # Quiet rows stay as they are: they cannot raise the edge, and near-empty ones, which
             # all point the same way, would become a factor if they were scaled up.
             row_step = np.maximum(beyond_chance(noise * x, p), 1) / x
+        del inverse  # as large as the Gram matrix that is made next
         if isinstance(start, RowsSpectrum) and _moves(row_step):
             x = x * row_step
             spectrum = RowsSpectrum(divided(start.rows, x, y))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from rankgap.arrays import Array
@@ -22,14 +21,6 @@ def check_work(draws: int, operations: float) -> None:
         affordable = int(MAX_OPERATIONS // operations)
         remedy = f"set draws to {affordable} or fewer" if affordable >= 20 else "use dpa instead"
         raise CannotAnswer(f"{draws} draws of a matrix of this size would take too long; {remedy}")
-
-
-def wishart_factor(rng: np.random.Generator, df: int, p: int, dtype: DTypeLike) -> Array:
-    """Bartlett's min(df, p) x p factor R: R'R has the law of Z'Z for standard normal df x p Z."""
-    m = min(df, p)
-    factor = np.triu(rng.standard_normal((m, p), dtype=dtype))  # type: ignore[arg-type]
-    np.fill_diagonal(factor, np.sqrt(rng.chisquare(df - np.arange(m))))
-    return factor
 
 
 def add_gram(lines: Array, gram: Array | None = None, *, transpose: bool = False) -> Array:

@@ -16,12 +16,12 @@ from rankgap.methods.monte_carlo import (
     check_work,
     top_eigenvalues,
     tridiagonal,
-    wishart_factor,
 )
 from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
 from rankgap.rows import HELD_CELLS
 from rankgap.spectrum import Needs, Spectrum
+from rankgap.theory.white import wishart_factor
 
 Scrambler = Callable[[np.random.Generator, Array], Iterator[Array]]
 """Yields null versions, without end, of a block that has one line for each variable."""

@@ -1,7 +1,6 @@
 """Drawing the rows of a setting."""
 
 import numpy as np
-from scipy.linalg import block_diag
 from scipy.special import ndtri
 
 from rankgap.arrays import Array
@@ -33,14 +32,12 @@ def _haar(size: int, columns: int, rng: Rng) -> Array:
 
 def _rotation(setting: Setting, columns: int, rng: Rng) -> Array:
     """The first columns of the block-diagonal Gamma. The last block takes the remainder."""
-    size = setting.p // setting.blocks
-    sizes = [size] * (setting.blocks - 1) + [setting.p - size * (setting.blocks - 1)]
-    starts = np.cumsum([0, *sizes])
-    parts = [
-        _haar(size, int(np.clip(columns - start, 0, size)), rng)
-        for size, start in zip(sizes, starts, strict=False)
-    ]
-    return block_diag(*parts)
+    p, size = setting.p, setting.p // setting.blocks
+    gamma = np.zeros((p, columns))
+    for start in range(0, min(columns, size * setting.blocks), size):
+        stop = p if start == size * (setting.blocks - 1) else start + size
+        gamma[start:stop, start:stop] = _haar(stop - start, min(stop, columns) - start, rng)
+    return gamma
 
 
 def _spiked(setting: Setting, rng: Rng) -> Array:

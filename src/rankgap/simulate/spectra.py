@@ -14,6 +14,7 @@ from rankgap.arrays import Array
 from rankgap.simulate.secular import rank_one_update
 from rankgap.simulate.setting import Setting
 from rankgap.streams import stream
+from rankgap.theory.white import wishart_factor
 
 
 def draw_noise(setting: Setting, seed: int, replicate: int) -> Array:
@@ -32,20 +33,17 @@ def draw_noise(setting: Setting, seed: int, replicate: int) -> Array:
 
 
 def _coloured(root: Array, big_n: int, rng: np.random.Generator) -> Array:
-    """The eigenvalues of Z diag(root^2) Z', through a Bartlett factor or the smaller Gram matrix.
+    """The eigenvalues of Z diag(root^2) Z', through a Bartlett factor.
 
     Single precision nearly halves the cost. Its error, about 1e-6 of the largest eigenvalue, is
     thousands of times smaller than that eigenvalue's own sampling error.
     """
-    size = len(root)
-    if size <= big_n:
-        factor = np.zeros((size, size), np.float32)
-        factor[~np.tri(size, dtype=bool)] = rng.standard_normal(size * (size - 1) // 2, np.float32)
-        np.fill_diagonal(factor, np.sqrt(rng.chisquare(big_n - np.arange(size))))
-        gram, _ = slauum((factor * root).T, lower=True, overwrite_c=True)
+    factor = wishart_factor(rng, big_n, len(root), np.float32)
+    factor *= root
+    if len(root) <= big_n:
+        gram, _ = slauum(factor.T, lower=True, overwrite_c=True)
     else:
-        z = rng.standard_normal((big_n, size), np.float32)
-        gram = ssyrk(1.0, (z * root).T, trans=True, lower=True)
+        gram = ssyrk(1.0, factor.T, trans=True, lower=True)
     return np.sort(np.abs(eigvalsh(gram, driver="ev", overwrite_a=True, check_finite=False)))
 
 

@@ -1,4 +1,6 @@
-"""White noise: the Marchenko-Pastur bulk and the Tracy-Widom law of its largest eigenvalue."""
+"""White noise: its Marchenko-Pastur bulk, its Tracy-Widom edge, and its Wishart matrix."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,3 +34,12 @@ def largest_eigenvalue_law(n: ArrayLike, p: ArrayLike) -> tuple[Array, Array]:
     """Centre and scale that take the top eigenvalue of Z'Z to TW1, for standard normal n x p Z."""
     a, b = np.sqrt(np.asarray(n) - 0.5), np.sqrt(np.asarray(p) - 0.5)
     return (a + b) ** 2, (a + b) * np.cbrt(1 / a + 1 / b)
+
+
+def wishart_factor(rng: np.random.Generator, df: int, p: int, dtype: Any = np.float64) -> Array:
+    """Bartlett's upper triangular min(df, p) x p factor R: R'R has the law of Z'Z, Z of df rows."""
+    m = min(df, p)
+    factor = np.zeros((m, p), dtype)
+    factor[~np.tri(m, p, dtype=bool)] = rng.standard_normal(m * p - m * (m + 1) // 2, dtype)
+    np.fill_diagonal(factor, np.sqrt(rng.chisquare(df - np.arange(m))))
+    return factor
