@@ -69,3 +69,11 @@ rule studies:
 
 onstart:
     provenance.record(CONFIG)
+
+
+onsuccess:
+    for folder in own_folders:
+        if old := folder.leftovers():
+            logger.warning(
+                f"This config does not make these files, so they may be stale: {old}"
+            )

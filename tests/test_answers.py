@@ -55,7 +55,7 @@ def test_one_reason_and_the_assumptions_that_fail():
     result = rankgap.estimate(draw_rows(setting, 0, 0))
     assert result.rank == 3 < result.ranks["minka"]
     assert result.reason.startswith("3 eigenvalues stand above the noise edge")
-    assert "equal, uncorrelated noise" in result.advice.failed_assumptions["minka"]
+    assert "white noise" in result.advice.failed_assumptions["minka"]
     assert result.diagnosis["aic"].outcome == "overcount"
 
 

@@ -7,7 +7,7 @@ import rankgap
 
 LAYERS = [
     {"arrays", "display", "errors", "files", "streams"},
-    {"rows"},
+    {"checks", "rows"},
     {"spectrum", "theory"},
     {"data", "likelihood", "simulate"},
     {"methods"},

@@ -178,3 +178,94 @@ def test_a_method_without_room_says_why_and_the_others_answer():
 def test_unusable_data_are_refused(data, message):
     with pytest.raises(InputError, match=message):
         rankgap.estimate(data)
+
+
+def strong(n=300, p=30, k=3, size=1.0, seed=0):
+    rng = np.random.default_rng(seed)
+    return size * rng.standard_normal((n, k)) @ rng.standard_normal((k, p)) + rng.standard_normal(
+        (n, p)
+    )
+
+
+@pytest.mark.parametrize(("k", "given"), [(8, 10), (8, 12), (30, 50), (3, 6)])
+def test_few_leading_eigenvalues_still_show_their_gap(k, given):
+    values = np.linalg.eigvalsh(np.cov(strong(500, 200, k).T))[-given:]
+    assert rankgap.estimate(eigenvalues=values, n=500, p=200).rank == k
+    with pytest.raises(InputError, match="at least 6"):
+        rankgap.estimate(eigenvalues=values[-4:], n=500, p=200)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_factors_in_half_of_the_columns_or_more(seed):
+    rng = np.random.default_rng(seed)
+    pairs = 0.8 * np.tile(rng.standard_normal((500, 5)), 2) + 0.6 * rng.standard_normal((500, 10))
+    assert rankgap.estimate(pairs).rank == 5
+    assert rankgap.estimate(strong(500, 20, 12, 3, seed)).rank == 12
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_is_noise_and_not_a_lack_of_it(seed):
+    correlation = np.corrcoef(strong(size=6, seed=seed).T)
+    assert rankgap.estimate(cov=correlation.round(2), n=300).rank == 3
+    values = np.linalg.eigvalsh(np.cov(strong(size=6, seed=seed).T))
+    assert rankgap.estimate(eigenvalues=values.round(1), n=300, p=30).rank == 3
+    with pytest.raises(InputError, match="more digits"):
+        rankgap.estimate(eigenvalues=(values / 100).round(2), n=300, p=30)
+    for decimals in (4, 6, 7, 10):
+        assert rankgap.estimate((strong(size=1e12, seed=seed) / 1e12).round(decimals)).rank == 3
+    single = rankgap.estimate((strong(seed=seed) + 5e6).astype(np.float32))
+    assert (single.rank, single.p) == (3, 30)
+
+
+@pytest.mark.parametrize("p", [10, 30])
+def test_rounded_totals_and_conversions_are_not_factors(p):
+    x = strong(p=p, k=2)
+    for extra in (x.sum(1), 2.54 * x[:, :4]):
+        result = rankgap.estimate(np.column_stack([x, extra]).round(2))
+        assert result.rank == 2
+        assert any("almost exactly" in note for note in result.notes)
+
+
+def test_a_total_beside_missing_cells_is_dropped_before_filling():
+    x = np.column_stack([strong(), strong().sum(1)])
+    x[np.random.default_rng(1).random(x.shape) < 0.01] = np.nan
+    result = rankgap.estimate(x)
+    assert (result.rank, result.p) == (3, 30)
+    assert "column 31" in result.notes[0]
+
+
+@pytest.mark.parametrize("repeated", [1, 10, 25])
+def test_repeated_rows_in_wide_data_are_dropped(repeated):
+    wide = strong(50, 500)
+    result = rankgap.estimate(np.vstack([wide, wide[:repeated]]))
+    assert (result.n, result.ranks) == (50, rankgap.estimate(wide).ranks)
+    assert "duplicate row" in result.notes[0]
+
+
+def test_constraints_are_told_from_low_rank():
+    rng = np.random.default_rng(0)
+    one_hot = np.hstack([np.eye(3)[rng.integers(0, 3, 300)] for _ in range(10)])
+    assert rankgap.estimate(one_hot).p == 20
+    assert (
+        rankgap.estimate(rng.standard_normal((90, 15)) @ rng.standard_normal((15, 20))).rank == 15
+    )
+
+
+def test_other_forms_of_a_correlation_matrix_are_not_taken_for_rows():
+    frame = pd.DataFrame(strong()).add_prefix("v").assign(flat=1.0)
+    correlation = np.corrcoef(strong().T)
+    for matrix in (frame.corr(), np.tril(correlation, -1), sparse.csr_array(correlation)):
+        with pytest.raises(InputError, match="needs n"):
+            rankgap.estimate(matrix)
+        assert rankgap.estimate(cov=matrix, n=300).rank == 3
+
+
+def test_a_known_covariance_is_matched_by_name():
+    frame = pd.DataFrame(strong()).add_prefix("v")
+    assert rankgap.lrt(frame, sigma=frame.cov().iloc[::-1, ::-1]).statistic == pytest.approx(
+        0, abs=1e-6
+    )
+    with pytest.raises(InputError, match="no column 'v0'"):
+        rankgap.lrt(frame, sigma=frame.cov().iloc[1:, 1:])
+    with pytest.raises(InputError, match="no option 'level'"):
+        rankgap.lrt(frame, k=3, level=0.01)

@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from rankgap import diagnosis
-from rankgap.data.dependence import without_dependent_columns
-from rankgap.data.prepare import MIN_COLUMNS, MIN_ROWS, Prepared, prepare
+from rankgap.checks import whole_number
+from rankgap.data.limits import check_decomposition
+from rankgap.data.prepare import MIN_COLUMNS, MIN_ROWS, Prepared, prepare, without_dependents
 from rankgap.data.summaries import looks_like_covariance, prepare_covariance, prepare_eigenvalues
 from rankgap.data.table import as_table
 from rankgap.errors import CannotAnswer, InputError
@@ -30,7 +33,7 @@ def estimate(
     scale: bool | None = None,
     options: Mapping[str, Mapping[str, Any]] | None = None,
     seed: int = 0,
-    progress: Callable[[str], object] = lambda step: None,
+    progress: Callable[[str], object] | None = None,
 ) -> Estimate:
     """How many factors, or principal components, do these data have?
 
@@ -59,6 +62,8 @@ def estimate(
     max_rank = None if max_rank is None else whole_number("max_rank", max_rank, 1)
     if scale not in (None, True, False):
         raise InputError(f"scale is {scale!r}; give True or False, or leave it out.")
+    if not callable(progress := progress or (lambda step: None)):
+        raise InputError("progress must be a function of one string; or leave it out.")
     given = _checked_options(options)
     named = _named(methods)
 
@@ -69,7 +74,7 @@ def estimate(
     numerical_rank = spectrum.nonzero if spectrum.has > Needs.LEADING else None
     if spectrum.nonzero < len(spectrum.values) and isinstance(spectrum, MatrixSpectrum):
         numerical_rank = spectrum.correlation.nonzero
-        prepared = without_dependent_columns(prepared)
+        prepared = without_dependents(prepared)
         spectrum = prepared.spectrum.correlation if scaled else prepared.spectrum
     units = "judge" if scale is None else "ignore" if scale else "keep"
     given["auto"] = {"units": units} | given.get("auto", {})
@@ -90,14 +95,13 @@ def estimate(
     def advise() -> Advice:
         auto = answers.get("auto") or answer(find("auto"))
         if not isinstance(auto.selection, Recommendation):
-            raise InputError(f"There is no answer to recommend: auto {auto.refusal}; give more.")
-        return _advice(auto.selection, spectrum, answers, max_rank)
+            raise InputError(f"There is no answer to recommend: auto {auto.refusal}.")
+        return _advice(auto.selection, prepared, spectrum, answers, max_rank)
 
     result = Estimate(
         answers,
         spectrum.n,
         spectrum.p,
-        prepared.columns,
         scaled,
         seed,
         spectrum.values,
@@ -126,19 +130,39 @@ def lrt(
     `seed`, `restarts` and `assume_normal`; the sequence also takes `level` and `max_rank`.
     """
     prepared = _prepared(data, cov, None, n, None, None)
-    result: LRTResult | SequentialResult
-    if k is None and sigma is None:
-        result = sequential_test(prepared.spectrum, **options)
-    else:
-        result = likelihood_ratio_test(prepared.spectrum, k or 0, sigma=sigma, **options)
-    return result.with_notes(prepared.notes)
+    sequence = k is None and sigma is None
+    known = ["calibration", "seed", "restarts", "assume_normal"] + ["level", "max_rank"] * sequence
+    for name in options.keys() - known:
+        raise InputError(f"This test has no option {name!r}; its options are: {', '.join(known)}.")
+    if sequence:
+        return sequential_test(prepared.spectrum, **options).with_notes(prepared.notes)
+    sigma = None if sigma is None else _aligned(sigma, prepared)
+    test = likelihood_ratio_test(prepared.spectrum, k or 0, sigma=sigma, **options)
+    return test.with_notes(prepared.notes)
 
 
-def whole_number(name: str, value: Any, least: int) -> int:
-    """`value` as an int, or an error that names it."""
-    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 or value < least:
-        raise InputError(f"{name} is {value!r}; give a whole number of at least {least}.")
-    return int(value)  # type: ignore[call-overload]
+def _aligned(sigma: Any, prepared: Prepared) -> Any:
+    """`sigma` for the columns that are in use; by name, if both it and the data have names."""
+    if (
+        prepared.names
+        and hasattr(sigma, "columns")
+        and all(isinstance(x, str) for x in sigma.columns)
+    ):
+        names, wanted = list(sigma.columns), [prepared.names[j] for j in prepared.columns]
+        if absent := [j for j, name in enumerate(wanted) if name not in names]:
+            raise InputError(f"sigma has no {prepared.describe(absent)}; name it like the data.")
+        order = [names.index(name) for name in wanted]
+        rows = (
+            [list(sigma.index).index(name) for name in wanted]
+            if set(wanted) <= set(sigma.index)
+            else order
+        )
+        return sigma.iloc[rows, order]
+    if np.shape(sigma)[:1] > (prepared.spectrum.p,) and any(
+        "constant" in note for note in prepared.notes
+    ):
+        raise InputError("A constant column cannot have the covariance sigma; drop it from both.")
+    return sigma
 
 
 def _prepared(
@@ -157,6 +181,7 @@ def _prepared(
         n, p = whole_number("n", n, MIN_ROWS), whole_number("p", p, MIN_COLUMNS)
         return prepare_eigenvalues(eigenvalues, n, p)
     table = as_table(cov if data is None else data)
+    check_decomposition(*table.values.shape)
     if p is not None:
         raise InputError("p goes with eigenvalues only; leave it out.")
     if n is not None:
@@ -172,7 +197,11 @@ def _prepared(
 def _named(methods: str | Iterable[str] | None) -> list[Method]:
     if methods is None:
         return []
-    names = [methods] if isinstance(methods, str) else list(methods)
+    names = (
+        list(methods)
+        if isinstance(methods, Iterable) and not isinstance(methods, str)
+        else [methods]
+    )
     if not names:
         raise InputError("The list of methods is empty; name some, or leave it out.")
     found = [find(name).name for name in names if str(name).lower() != "all"]
@@ -197,9 +226,12 @@ def _defaults(spectrum: Spectrum, options: Mapping[str, Any]) -> list[Method]:
 
 def _checked_options(options: Mapping[str, Mapping[str, Any]] | None) -> dict[str, dict[str, Any]]:
     checked = {}
-    for name, given in (options or {}).items():
-        if not isinstance(given, Mapping):
-            raise InputError('Options go under a method, as in {"pc1": {"noise": 0.5}}.')
+    options = options or {}
+    if not isinstance(options, Mapping) or not all(
+        isinstance(x, Mapping) for x in options.values()
+    ):
+        raise InputError('Options go under a method, as in {"pc1": {"noise": 0.5}}.')
+    for name, given in options.items():
         checked[find(name).name] = dict(given)
         find(name).check_options(dict(given))
     return checked
@@ -221,9 +253,16 @@ def _on_scale(
 
 
 def _advice(
-    best: Recommendation, spectrum: Spectrum, answers: dict[str, Answer], max_rank: int | None
+    best: Recommendation,
+    prepared: Prepared,
+    spectrum: Spectrum,
+    answers: dict[str, Answer],
+    max_rank: int | None,
 ) -> Advice:
     notes = list(best.notes)
+    if best.left_out.any():
+        lines = prepared.describe_lines(best.left_out)
+        notes.append(f"auto left out {lines}, which others determine almost exactly.")
     if ratio := diagnosis.dominance(best):
         notes.append(f"One factor dominates: its eigenvalue is {ratio:,.1f} times the second.")
     if max_rank is not None and best.rank > max_rank:

@@ -18,7 +18,7 @@ class Catalogue(Report):
                 "good_for": method.good_for,
                 "default": bool(method.default),
                 "returns_zero": method.returns_zero,
-                "options": [option for option in method.options if option != "seed"],
+                "options": method.options,
             }
             for method in in_order(METHODS.values())
         ]

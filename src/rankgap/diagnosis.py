@@ -57,18 +57,21 @@ def failed_assumptions(
         white = bool(heights(spectrum).white[rank : rank + 1].all())
     for name, selection in selections.items():
         method = find(name)
-        if name in verdicts:
+        if selection.bound is not None and selection.bound < rank:
+            yield name, f"could not search past {selection.bound}"
+        elif name in verdicts:
+            # The conditions are limits, for a known noise level and a bound far below min(n, p).
             if selection.rank > rank and verdicts[name].outcome != "overcount":
-                # The conditions are limits in which q is a vanishing share of min(n, p).
-                if selection.rank == selection.bound:
-                    yield name, "but q is too large here"
-                elif name.startswith("pc"):
-                    yield name, "but it underrates the noise"
+                level = name.startswith("pc") and selection.rank != selection.bound
+                cause = "it underrates the noise" if level else "its search bound is too high"
+                yield name, f"overcounts here: {cause}"
         elif not rank and not method.returns_zero:
             yield name, "cannot return 0"
+        elif selection.rank == rank:
+            continue
         elif method.even_factors and dominance(best):
             yield name, "assumes no dominant factor, but there is one"
         elif method.even_factors and method.question == "gap" and selection.rank < rank:
             yield name, "stops at the widest gap, before the last factor"
         elif method.white_noise and not white:
-            yield name, "assumes equal, uncorrelated noise, but it is not"
+            yield name, "assumes white noise, but it is not"

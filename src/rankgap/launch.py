@@ -27,4 +27,9 @@ def run_workflow(directory: Path, arguments: list[str]) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
     own = [f"--snakefile={root / 'Snakefile'}", f"--directory={directory}"]
+    if not any(
+        word.startswith(("--profile", "--workflow-profile", "--exec", "-e", "--jobs", "-j"))
+        for word in arguments
+    ):
+        own.append("--cores=all")  # a later --cores overrides it
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *own, *arguments])

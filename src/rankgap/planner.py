@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rankgap.api import whole_number
+from rankgap.checks import whole_number
 from rankgap.display import Page, Report
 from rankgap.errors import InputError
 from rankgap.theory.gaps import CRITERIA, Regime
@@ -127,7 +127,9 @@ def gaps(
                 "n_needed": _n_needed(regime.law, p, name, spike),
             }
     if replicates:
-        spec = {"n": n, "p": p, "r0": whole_number("factors", factors, 1), "lambda_r0": spike}
+        if whole_number("factors", factors, 1) >= min(n - 1, p):
+            raise InputError(f"factors is {factors}; give fewer than both p and n - 1.")
+        spec = {"n": n, "p": p, "r0": factors, "lambda_r0": spike}
         seed = whole_number("seed", seed, 0)
         for name, share in _simulate(spec | {"noise": regime.law}, replicates, seed).items():
             error = math.sqrt(share * (1 - share) / replicates)

@@ -52,8 +52,6 @@ class Estimate(Report):
     ----------
     n, p
         The observations and variables that were used.
-    columns
-        The positions of those variables in the input; empty if only eigenvalues were given.
     scaled
         Whether the methods read standardised columns.
     eigenvalues
@@ -67,7 +65,6 @@ class Estimate(Report):
     answers: dict[str, Answer]
     n: int
     p: int
-    columns: Any
     scaled: bool
     seed: int
     eigenvalues: Array
@@ -189,15 +186,13 @@ class Estimate(Report):
         if self.answers[name].refusal:
             return "no answer; see below"
         verdict, failed = self.diagnosis.get(name), self.advice.failed_assumptions.get(name, "")
-        if verdict is None:
+        if verdict is None or failed:
             return failed
         if verdict.holds:
-            expected = f"should be right, by {min(verdict.signal_margin, verdict.noise_margin):.3g}"
-        elif verdict.outcome == "undercount":
-            expected = f"should undercount: signal too weak by {-verdict.signal_margin:.3g}"
-        else:
-            expected = f"should overcount: noise too wide by {-verdict.noise_margin:.3g}"
-        return f"{expected}; {failed}" if failed else expected
+            return f"should be right, by {min(verdict.signal_margin, verdict.noise_margin):.3g}"
+        if verdict.outcome == "undercount":
+            return f"should undercount: signal too weak by {-verdict.signal_margin:.3g}"
+        return f"should overcount: noise too wide by {-verdict.noise_margin:.3g}"
 
 
 def _finite(value: float) -> float | None:

@@ -28,7 +28,7 @@ class Needs(IntEnum):
     def __str__(self) -> str:
         return (
             "the leading eigenvalues",
-            "all eigenvalues",
+            "all the eigenvalues",
             "the column variances",
             "the correlation spectrum",
             "the covariance matrix",
@@ -87,8 +87,7 @@ class Spectrum:
 
     @property
     def noiseless(self) -> bool:
-        """Whether so many eigenvalues are zero that the data are of exact low rank."""
-        return 3 * self.nonzero <= 2 * self.values.shape[-1]
+        return is_low_rank(self.nonzero, self.values.shape[-1])
 
     def leading(self, count: int) -> Array:
         """l_1, ..., l_count."""
@@ -113,14 +112,25 @@ class Spectrum:
         )
 
 
+def is_low_rank(rank: int, size: int) -> bool:
+    """Whether so many of `size` eigenvalues are zero that a few constraints cannot be the cause."""
+    return rank == 1 < size or (size - rank >= 2 and 5 * rank <= 4 * size)
+
+
 def descending(values: Array, count: int, rounding: float = 0.0) -> Array:
     """The `count` largest eigenvalues, with those that are only rounding error set to zero.
 
-    `rounding` is the eigenvalue that the input's own precision could produce.
+    `rounding` is the eigenvalue that the input's own precision could produce. Eigenvalues below it
+    are zeros only beyond a wide gap; without one, they are the small end of the noise.
     """
     values = np.sort(values)[::-1][:count]
-    tolerance = max(values[0] * EPS * 8 * np.sqrt(len(values)), rounding)
-    return np.where(values > tolerance, values, 0.0)
+    computed = values[0] * EPS * 8 * np.sqrt(len(values))
+    # Noise as small as the computation's own error lies on both sides of `computed`.
+    for limit in (rounding, 1000 * computed * (values[-1] <= computed)):
+        kept = int(np.sum(values > max(limit, computed)))
+        if 0 < kept < len(values) and values[kept - 1] > 100 * max(values[kept], computed):
+            return np.where(values >= values[kept - 1], values, 0.0)
+    return np.where(values > computed, values, 0.0)
 
 
 def eigenvalues(gram: Array, count: int, rounding: float = 0.0) -> Array:
@@ -141,8 +151,13 @@ class MatrixSpectrum(Spectrum, ABC):
         """The spectrum after dividing each column by the square root of its entry."""
 
     @abstractmethod
-    def subset(self, columns: IntArray) -> Self:
-        """The spectrum of some of the columns."""
+    def subset(self, lines: IntArray) -> Self:
+        """The spectrum of some of the columns or, if `gram` is not `by_columns`, of the rows."""
+
+    @property
+    def by_columns(self) -> bool:
+        """Whether `gram` is the covariance matrix."""
+        return True
 
     @property
     def unscaled(self) -> Self:
@@ -183,8 +198,8 @@ class CovarianceSpectrum(MatrixSpectrum):
     def divided(self, variances: Array) -> Self:
         return type(self)(_divided(self.covariance, variances), self.n, precision=self.precision)
 
-    def subset(self, columns: IntArray) -> Self:
-        part = self.covariance[np.ix_(columns, columns)]
+    def subset(self, lines: IntArray) -> Self:
+        part = self.covariance[np.ix_(lines, lines)]
         return type(self)(part, self.n, precision=self.precision)
 
 
@@ -234,10 +249,17 @@ class RowsSpectrum(MatrixSpectrum):
             scaled.gram = _divided(self.gram, variances)
         return scaled
 
-    def subset(self, columns: IntArray) -> Self:
-        part = type(self)(self.rows.subset(columns), resolution=self.resolution[columns])
+    @property
+    def by_columns(self) -> bool:
+        return self.rows.tall
+
+    def subset(self, lines: IntArray) -> Self:
+        if not self.rows.tall:
+            rows = Rows(self.rows, lines=lines)
+            return type(self)(rows.rescaled(centre=rows.means()), resolution=self.resolution)
+        part = type(self)(self.rows.subset(lines), resolution=self.resolution[lines])
         if self._has_covariance:
-            part.gram = self.gram[np.ix_(columns, columns)]
+            part.gram = self.gram[np.ix_(lines, lines)]
         return part
 
     def components(self, count: int) -> Array:

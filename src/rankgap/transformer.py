@@ -7,6 +7,7 @@ import numpy as np
 from rankgap.api import estimate
 from rankgap.arrays import Array
 from rankgap.errors import InputError
+from rankgap.methods.registry import find
 from rankgap.rows import Rows
 from rankgap.spectrum import RowsSpectrum
 
@@ -66,14 +67,14 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.result_ = estimate(
             X, methods=[self.method], max_rank=self.max_rank, scale=self.scale, seed=self.seed
         )
-        (answer,) = self.result_.answers.values()
+        answer = self.result_.answers[find(self.method).name]
         if answer.rank is None:
             raise InputError(f"{answer.method} {answer.refusal}; choose another method.")
         self.mean_ = Rows(X).means()
         rows = Rows(X).rescaled(centre=self.mean_)
         spread = np.sqrt(rows.squares() / (rows.n - 1))
         varies = spread > 8 * np.finfo(X.dtype).eps * np.abs(self.mean_)
-        self.scale_ = np.where(varies & self.scale, spread, 1.0)
+        self.scale_ = np.where(varies & self.result_.scaled, spread, 1.0)
         spectrum = RowsSpectrum(rows.rescaled(scale=self.scale_))
         self.rank_ = answer.rank
         self.n_components_ = min(max(answer.rank, self.min_components), spectrum.nonzero)

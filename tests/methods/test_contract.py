@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rankgap
-from rankgap.methods.registry import METHODS
+from rankgap.methods.registry import METHODS, Method
+from rankgap.spectrum import RowsSpectrum
 from samples import factor_data
 
 every_method = pytest.mark.parametrize("name", sorted(METHODS))
@@ -32,7 +33,7 @@ def test_the_answer_ignores_scale_shifts_and_order(name, shape, strength, power,
     rng = np.random.default_rng(seed)
     x = factor_data(*shape, 2, strength=strength, seed=seed)
     same = [x.copy(), x * 10.0**power, x + rng.uniform(-1e4, 1e4, shape[1])]
-    if name == "lrt" or "seed" not in METHODS[name].options:
+    if name == "lrt" or not METHODS[name].random:
         same.append(x[rng.permutation(shape[0])][:, rng.permutation(shape[1])])
     expected = run(name, x, scale=scale).ranks
     assert [run(name, y, scale=scale).ranks for y in same] == [expected] * len(same)
@@ -75,3 +76,10 @@ def test_clear_factors_are_found_with_evidence(name):
 @every_method
 def test_it_describes_itself(name):
     assert all([METHODS[name].summary, METHODS[name].assumes, METHODS[name].good_for])
+
+
+@pytest.mark.parametrize("nonsense", [None, "two", -3, 1.5, np.inf, 999])
+def test_an_answer_that_is_no_rank_is_refused(nonsense):
+    broken = Method("broken", lambda spectrum, max_rank: nonsense)
+    with pytest.raises(rankgap.InputError, match="broken returned"):
+        broken.select(RowsSpectrum.of(factor_data(30, 8)))

@@ -8,6 +8,7 @@ from projects import ROOT
 from rankgap.simulate.setting import Setting
 from scripts.chunks import Cost, cover, resources
 from scripts.configuration import checked
+from scripts.outputs import Folder
 from scripts.read_studies import read_laws, read_studies
 
 STUDY = {"size": [50, 20], "r0": 2, "lambda_r0": 4, "methods": ["gic"]}
@@ -31,6 +32,10 @@ def read(study=STUDY, **top):
         ({"options": {"gic": {"x": 1}}}, {}, "gic has no option 'x'"),
         ({"r0": 20}, {}, "r0 = 20 must be below both p = 20"),
         ({"lambda_r0": [2, -1]}, {}, "studies.mine.lambda_r0.1: -1"),
+        ({"lambda_1": 2}, {}, "lambda_1 = 2 must not be below"),
+        ({"wild_cells": [5, 8]}, {}, "share must be below 1"),
+        ({"options": {"pc1": {"noise": "true_means"}}}, {}, "not 'true_means'"),
+        ({"model": ["factor", "faktor"]}, {}, "faktor"),
         ({"noise": "H7"}, {}, "unknown noise 'H7'"),
         ({"size": [50]}, {}, "size takes two numbers"),
         ({}, {"noise_laws": {"bad": {"atoms": [-1]}}}, "noise_laws.bad.atoms.0: -1"),
@@ -53,6 +58,18 @@ def test_yamls_surprises_are_undone():
     (table,) = read(STUDY | yaml.safe_load("{lambda_1: 1e3, methods: [er, on]}"))
     assert table.cases[0].setting.lambda_1 == 1000
     assert [run.method for run, _ in table.runs] == ["er", "on"]
+
+
+def test_a_study_overrides_what_it_extends_even_in_tables():
+    parent = STUDY | {"tables": {"a": {"noise": "H1"}}}
+    child = {"extends": "parent", "noise": "H2", "n": 30, "p": 9, "spikes": [5]}
+    ((case,),) = (table.cases for table in read(studies={"parent": parent, "mine": child}))
+    assert (case.law, case.setting.n, case.setting.spikes) == ("H2", 30, (5.0,))
+
+
+def test_outputs_may_not_share_a_name():
+    with pytest.raises(WorkflowError, match="two outputs are named '1'"):
+        Folder("studies/mine/", read(STUDY | {"gap_table": 1}), None)
 
 
 def test_the_shipped_config_has_the_papers_90_settings():

@@ -54,6 +54,41 @@ def test_a_data_set_runs_and_reruns_when_it_changes(project):
     assert project.pending(*own) == {"estimate_dataset": 1}
 
 
+WRAPPED = """
+import numpy as np
+import rankgap
+from helpers import LIMIT
+
+@rankgap.method("{name}", batched=True)
+@np.errstate(divide="ignore")
+def function(spectrum, max_rank):
+    if np.any(spectrum.values[..., 0] > LIMIT):
+        raise rankgap.CannotAnswer("too strong")
+    return np.ones(spectrum.values.shape[:-1], int)
+"""
+
+
+def test_wrapped_estimators_with_helpers_of_one_name(project):
+    for name, limit in (("first", 5), ("second", 99)):
+        (project.path / name / "helpers").mkdir(parents=True)
+        (project.path / name / "helpers/__init__.py").write_text(f"LIMIT = {limit}")
+        (project.path / name / "own.py").write_text(WRAPPED.format(name=name))
+    study = {"size": [40, 8], "spikes": [5], "methods": ["first", "second"], "replicates": 30}
+    study |= {"caption": "50% of \u03bb < $x_1$"}
+    keys = {"seed": 7, "estimators": ["first/own.py", "second/own.py"], "studies": {"mine": study}}
+    own = "studies", *project.configure(**keys)
+    project.run(*own)
+    first, second = pd.read_csv(project.path / "results/studies/mine/accuracy.csv")["accuracy"]
+    assert 0 < first < second == 1
+    tex = (project.path / "results/studies/mine/tables/table_1.tex").read_text()
+    assert r"50\% of $\lambda$ \textless{} \$x\_1\$" in tex
+    assert project.pending() == {}  # another seed has not made the paper stale
+
+    project.edit("first/helpers/__init__.py", "5", "66")
+    project.edit("second/own.py", "np.ones", "np.zeros")
+    assert project.pending(*own)["estimate_ranks"] == 2
+
+
 def test_a_failing_estimator_shows_its_log(project):
     project.edit("config/examples/twice_the_mean.py", "/ spectrum.p", "/ spectrum.nothing")
     project.edit(EXAMPLE[1], "auto, bic, gic, ed, ", "")

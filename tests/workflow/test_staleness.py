@@ -68,7 +68,7 @@ def test_going_back_to_a_seed_restores_its_tables(project, built):
     project.run("--config", "seed=2")
     assert project.tables() != built.tables()
     forget(project)
-    project.run()
+    assert not DRAWS & project.run().keys()
     assert project.tables() == built.tables()
 
 
@@ -81,7 +81,7 @@ def test_more_replicates_reuse_those_drawn(project):
     drawn = {file: file.stat().st_mtime_ns for file in project.path.glob("results/work/**/0-6.np?")}
     project.run("rank_paper", "--config", "replicates=10")
     assert drawn == {file: file.stat().st_mtime_ns for file in drawn}
-    assert {file.stem for file in project.path.glob("results/work/noise/**/*.npy")} == {
+    assert {file.stem for file in project.path.glob("results/work/seed1/noise/**/*.npy")} == {
         "0-6",
         "6-10",
     }

@@ -4,7 +4,7 @@ import sys
 sys.path.insert(0, f"{workflow.basedir}/workflow")
 
 from scripts import own_estimators, provenance, stamps
-from scripts.chunks import span
+from scripts.chunks import span, work_folder
 from scripts.configuration import at, checked
 from scripts.datasets import Datasets
 from scripts.lrt_paper import LRTPaper
@@ -14,6 +14,7 @@ from scripts.simulations import Simulations
 from scripts.workers import run_script
 
 CONFIG = checked(config)
+WORK = work_folder(CONFIG["seed"])
 ESTIMATORS = CONFIG.get("estimators", [])
 for file in ESTIMATORS:
     with at("estimators"):
@@ -23,6 +24,7 @@ laws = read_laws(CONFIG)
 tables = read_studies(CONFIG, laws)
 simulations = Simulations(sum(tables.values(), []), CONFIG["seed"], CONFIG["chunk_seconds"])
 folders = {name: Folder(name, own, simulations) for name, own in tables.items()}
+own_folders = [folder for name, folder in folders.items() if name.startswith("studies/")]
 rank_paper = RankPaper(CONFIG["rank_paper"], laws, folders.get(""))
 lrt_paper = LRTPaper(CONFIG)
 datasets = Datasets(CONFIG)
@@ -41,8 +43,7 @@ wildcard_constraints:
 
 
 def own_files():
-    own = [folder for name, folder in folders.items() if name.startswith("studies/")]
-    return [file for folder in own for file in folder.files()] + datasets.files()
+    return [file for folder in own_folders for file in folder.files()] + datasets.files()
 
 
 def one_of(kind):

@@ -3,7 +3,7 @@ rule draw_statistics:
     input:
         lrt_paper.draw_stamp,
     output:
-        "results/work/lrt/fitted/{cell}/{chunk}.npy",
+        WORK + "/lrt/fitted/{cell}/{chunk}.npy",
     log:
         "results/work/logs/{cell}-{chunk}.log",
     priority: 1
@@ -17,7 +17,7 @@ rule draw_statistics:
 # T0 and T' come from their exact laws, in milliseconds.
 use rule draw_statistics as draw_exact_statistics with:
     output:
-        "results/work/lrt/exact/{cell}/{chunk}.npy",
+        WORK + "/lrt/exact/{cell}/{chunk}.npy",
 
 
 rule tabulate_lrt:

@@ -6,7 +6,7 @@ rule draw_noise:
     input:
         simulations.noise_inputs,
     output:
-        "results/work/noise/{H}/c{c}/{setting}/{chunk}.npy",
+        WORK + "/noise/{H}/c{c}/{setting}/{chunk}.npy",
     log:
         "results/work/logs/noise-{H}-{c}-{setting}-{chunk}.log",
     priority: 2
@@ -20,7 +20,7 @@ rule draw_spectra:
     input:
         simulations.spectra_inputs,
     output:
-        "results/work/spectra/" + SETTING + "/{chunk}.npz",
+        WORK + "/spectra/" + SETTING + "/{chunk}.npz",
     log:
         "results/work/logs/spectra-{H}-{c}-{lambda_r0}-{setting}-{chunk}.log",
     priority: 1
@@ -34,7 +34,7 @@ rule draw_matrices:
     input:
         simulations.matrices_inputs,
     output:
-        "results/work/matrices/" + SETTING + "/{chunk}.npz",
+        WORK + "/matrices/" + SETTING + "/{chunk}.npz",
     log:
         "results/work/logs/matrices-{H}-{c}-{lambda_r0}-{setting}-{chunk}.log",
     priority: 1
@@ -49,7 +49,7 @@ rule estimate_ranks:
     input:
         unpack(simulations.rank_inputs),
     output:
-        "results/work/ranks/{source}/" + SETTING + "/{method}/{chunk}.npy",
+        WORK + "/ranks/{source}/" + SETTING + "/{method}/{chunk}.npy",
     log:
         "results/work/logs/{method}-{source}-{H}-{c}-{lambda_r0}-{setting}-{chunk}.log",
     localrule: True
@@ -69,7 +69,7 @@ rule estimate_ranks:
 # Methods that take one replicate at a time, or redraw the rows, are worth a cluster job.
 use rule estimate_ranks as estimate_slow_ranks with:
     output:
-        "results/work/slow_ranks/{source}/" + SETTING + "/{method}/{chunk}.npy",
+        WORK + "/slow_ranks/{source}/" + SETTING + "/{method}/{chunk}.npy",
     localrule: False
     resources:
         **simulations.resources(),

@@ -117,6 +117,7 @@ $defs:
   above_0: {type: [number, array], exclusiveMinimum: 0, minItems: 1, items: {$ref: "#/$defs/above_0"}}
   from_0: {type: [number, array], minimum: 0, minItems: 1, items: {$ref: "#/$defs/from_0"}}
   share: {type: [number, array], minimum: 0, exclusiveMaximum: 1, minItems: 1, items: {$ref: "#/$defs/share"}}
+  model: {$ref: "#/$defs/text", pattern: "^(spiked|factor|survey|counts)$", items: {$ref: "#/$defs/model"}}
   text: {type: [string, array], minItems: 1, items: {type: string}}
 
   table:
@@ -131,7 +132,7 @@ $defs:
       scale: {type: boolean}
       replicates: {$ref: "#/$defs/replicates"}
       max_replicates: {type: object, additionalProperties: {$ref: "#/$defs/replicates"}}
-      model: {enum: [spiked, factor, survey, counts]}
+      model: {$ref: "#/$defs/model"}
       noise: {$ref: "#/$defs/text"}
       size: {type: array, $ref: "#/$defs/whole"}
       n: {$ref: "#/$defs/whole"}
@@ -143,7 +144,7 @@ $defs:
       ratio: {$ref: "#/$defs/above_0", minimum: 1, items: {minimum: 1}}
       entries: {$ref: "#/$defs/text"}
       blocks: {$ref: "#/$defs/whole"}
-      literal: {type: boolean}
+      literal: {type: [boolean, array], minItems: 1, items: {type: boolean}}
       column_correlation: {$ref: "#/$defs/share"}
       row_correlation: {$ref: "#/$defs/share"}
       loadings: {type: array, $ref: "#/$defs/share"}

@@ -47,6 +47,11 @@ def resources(cost_of: Callable[[Any], Cost]) -> dict[str, Any]:
     return {"mem_mb": mem_mb, "runtime": runtime}
 
 
+def work_folder(seed: int) -> str:
+    """Each seed keeps its own draws, so that runs with different seeds do not undo each other."""
+    return f"results/work/seed{seed}"
+
+
 def span(chunk: str) -> range:
     """The replicates in a chunk such as "0-500"."""
     start, stop = chunk.split("-")

@@ -57,6 +57,7 @@ class Datasets:
             for file in (
                 *self.stamps(name),
                 f"results/datasets/{name}.csv",
+                f"results/datasets/{name}.json",
                 *figure_files(f"datasets/{name}"),
             )
         ]

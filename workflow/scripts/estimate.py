@@ -29,7 +29,7 @@ def main(
     for file in estimators:
         own_estimators.load(file)
     method = find(run.method)
-    options = {k: setting.noise.mean if v == "true_mean" else v for k, v in run.options.items()}
+    options = run.options_for(lambda: setting.noise.mean)
 
     def rank(spectrum: Spectrum, replicate: int) -> Any:
         # Replicates get their own seeds, or they would all share one Monte Carlo error.
@@ -48,13 +48,12 @@ def main(
     else:
         stored = _read(drawn[0], source, setting, run.scale)
         spectra = (stored[index] for index in range(len(replicates)))
-    if source != "rows" and method.batched and "seed" not in method.options:
-        ranks = rank(stored, 0)
-        ranks = np.full(len(replicates), -1) if np.array_equal(ranks, -1) else ranks
-    else:
+    together = source != "rows" and method.batched and not method.random
+    ranks = np.asarray(rank(stored, 0) if together else -1)
+    if np.array_equal(ranks, -1):  # one replicate without an answer must not cost the others theirs
         ranks = np.array([rank(*pair) for pair in zip(spectra, replicates, strict=True)])
-    if ranks.shape != (len(replicates),) or np.any(ranks != np.round(ranks)):
-        raise InputError(f"{method.name} must return one whole number for each replicate")
+    if ranks.shape != (len(replicates),):
+        raise InputError(f"{method.name} must return one rank for each replicate")
     with atomic(output) as out:
         np.save(out, ranks.astype(np.int32))
 

@@ -1,6 +1,7 @@
 """One table in the paper's layout, as CSV and as LaTeX (which needs booktabs and adjustbox)."""
 
 import re
+import unicodedata
 
 import pandas as pd
 
@@ -21,7 +22,15 @@ GAP_HEADS = {
     "beta_gic_noise": r"$2\kappa(\frac{b}{\mu_H})$",
     **{f"beta_{i}": f"PC$_{i}$ IC$_{i}$" for i in (1, 2, 3)},
 }
-TEX_NAMES = {"\\": "textbackslash", "^": "textasciicircum", "~": "textasciitilde"}
+GREEK = "\u03b1-\u03be\u03c0-\u03c9\u0393\u0394\u0398\u039b\u039e\u03a0\u03a3\u03a6\u03a8\u03a9"
+TEX_NAMES = {
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+    "\\": "textbackslash",
+    "^": "textasciicircum",
+    "~": "textasciitilde",
+}
 
 
 def main(source: str, csv: str, tex: str, table: Table, name: str) -> None:
@@ -62,6 +71,7 @@ def _write(
         fixed = ", ".join(f"{symbol(key)} = {rows[key].iloc[0]:g}" for key in sizes)
         caption, sizes = f"{caption} Here {fixed}.", []
     keys = rows[sizes + varied].map(lambda x: f"{x:.7g}" if isinstance(x, float) else str(x))
+    keys = keys.replace("nan", "")
     whole = pd.concat([keys, body], axis="columns").rename_axis("setting").reset_index()
     write_frame(csv, whole)
 
@@ -89,6 +99,9 @@ def _write(
 def _escape(text: str) -> str:
     def escaped(match: re.Match[str]) -> str:
         char = match[0]
+        if not char.isascii():  # pdfLaTeX has Greek letters only as mathematics
+            name = unicodedata.name(char).split()[-1].replace("LAMDA", "LAMBDA")
+            return f"$\\{name.title() if char.isupper() else name.lower()}$"
         return rf"\{TEX_NAMES[char]}{{}}" if char in TEX_NAMES else f"\\{char}"
 
-    return re.sub(r"[\\^~&%$#_{}]", escaped, text)
+    return re.sub(rf"[\\^~&%$#_{{}}<>|{GREEK}]", escaped, text)

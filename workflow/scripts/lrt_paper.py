@@ -6,7 +6,7 @@ from typing import Any
 
 from rankgap.errors import InputError
 from rankgap.likelihood.study import Cell, grid
-from scripts.chunks import Cost, cover, resources
+from scripts.chunks import Cost, cover, resources, work_folder
 from scripts.configuration import at
 from scripts.outputs import figure_files
 from scripts.stamps import stamp
@@ -23,7 +23,7 @@ class LRTPaper:
         if spec := config.get("lrt"):
             self._plan(spec)
         content = [[name, repr(points)] for name, points in self.tables.items()]
-        self.draw_stamp = stamp("draw_lrt", "draw_lrt", config["seed"])
+        self.draw_stamp = stamp("draw_lrt", "draw_lrt")
         self.table_stamp = stamp("tabulate_lrt", "tabulate_lrt", content)
         self.plot_stamp = stamp("plot_lrt", "plot_lrt")
 
@@ -52,7 +52,9 @@ class LRTPaper:
 
     def _point(self, epsilon: float | None, cell: Cell, own: dict[str, Any]) -> Point:
         self.cells[cell.name] = cell
-        folder = f"results/work/lrt/{'fitted' if cell.k else 'exact'}/{cell.name}"
+        folder = (
+            f"{work_folder(self.config['seed'])}/lrt/{'fitted' if cell.k else 'exact'}/{cell.name}"
+        )
         replicates = math.ceil(self.config["replicates"] * own["replicates_factor"])
         chunks = self._cover(folder, replicates, self._cost(cell), self.config["chunk_seconds"])
         return Point(epsilon, cell, [f"{folder}/{chunk}.npy" for chunk in chunks])

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rankgap.errors import InputError
 from rankgap.streams import digest
 from rankgap.theory.gaps import Regime
 from rankgap.theory.laws import NoiseLaw
@@ -38,10 +39,21 @@ class Folder:
         for table in shown:
             if not table.has_curves:
                 self.heat_maps.setdefault(table.study, []).append(table)
+        names = [t.name for t in shown] + [t.gap_table for t in shown if t.gap_table]
+        for used in (names, [t.gap_figure for t in shown if t.gap_figure]):
+            for clash in {name for name in used if used.count(name) > 1}:
+                with at(f"studies.{tables[-1].study}"):
+                    raise InputError(
+                        f"two outputs are named {clash!r}; rename a gap_table or gap_figure"
+                    )
         self.stamp = cache(self._stamp)
 
     def _stamp(self, script: str) -> str:
-        return stamp(self.name.replace("/", "-") + script, script, digest(repr(self.tables)))
+        return stamp(
+            self.name.replace("/", "-") + script,
+            script,
+            digest(repr(self.tables), self.simulations.seed),
+        )
 
     def table(self, name: str) -> Table:
         return (self.accuracy_tables | self.gap_tables)[name]
@@ -86,6 +98,13 @@ class Folder:
                 for end in ("csv", "tex")
             ),
         ]
+
+    def leftovers(self) -> list[str]:
+        """Files in a study's own folders that its config no longer makes."""
+        found = (
+            path for top in ("results", "figures") for path in Path(top, self.name).rglob("*.*")
+        )
+        return sorted(set(map(str, found)) - set(self.files()))
 
 
 class RankPaper:

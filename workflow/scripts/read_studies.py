@@ -3,17 +3,22 @@
 import itertools
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from rankgap.errors import InputError
+import numpy as np
+
+from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.registry import find
 from rankgap.simulate.setting import Setting
-from rankgap.spectrum import Needs
+from rankgap.spectrum import Needs, RowsSpectrum
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
 from scripts.configuration import at
+from scripts.own_estimators import SOURCES
 from scripts.studies import Case, Run, Table
 
 LIST_VALUED = {"size", "spikes", "loadings", "wild_cells"}
+ALTERNATIVES = [({"size"}, {"n", "p"}), ({"spikes"}, {"r0", "lambda_r0", "lambda_1", "ratio"})]
 MAX_CASES = 100_000
 
 
@@ -36,8 +41,11 @@ def find_law(name: str, laws: dict[str, NoiseLaw]) -> NoiseLaw:
 def read_studies(config: dict[str, Any], laws: dict[str, NoiseLaw]) -> dict[str, list[Table]]:
     """The tables of each output folder: "" for the rank paper, or a name that ends in a slash."""
     studies = {name: spec for name, spec in config["studies"].items() if spec is not None}
+    left_out = config["studies"].keys() - studies.keys()
     folders: dict[str, list[Table]] = {}
     for study in studies:
+        if "target" in studies[study] and studies[study].get("extends") in left_out:
+            continue
         with at(f"studies.{study}"):
             spec = _inherited(study, studies)
         folder = {"rank_paper": "", "robustness": "robustness/"}.get(
@@ -54,12 +62,27 @@ def read_studies(config: dict[str, Any], laws: dict[str, NoiseLaw]) -> dict[str,
 
 
 def _inherited(study: str, studies: dict[str, Any]) -> dict[str, Any]:
+    """The study's keys over its parent's, also where the parent sets them in a table."""
     spec, parent = studies[study], studies[study].get("extends")
     if parent is None:
         return spec
     if parent not in studies or "extends" in studies[parent]:
-        raise InputError(f"extends {parent!r}, which must be a study that extends no other")
-    return {key: value for key, value in studies[parent].items() if key != "target"} | spec
+        raise InputError(
+            f"extends {parent!r}, which must be a study that exists and extends no other"
+        )
+    replaced = {"target", *spec}
+    for one, other in ALTERNATIVES:
+        replaced |= (other if spec.keys() & one else set()) | (
+            one if spec.keys() & other else set()
+        )
+
+    def rest(keys: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in keys.items() if key not in replaced}
+
+    inherited = rest(studies[parent])
+    if "tables" in inherited:
+        inherited["tables"] = {name: rest(keys) for name, keys in inherited["tables"].items()}
+    return inherited | spec
 
 
 def _table(study: str, name: str, keys: dict[str, Any], laws: dict[str, NoiseLaw]) -> Table:
@@ -95,13 +118,19 @@ def _cases(keys: dict[str, Any], laws: dict[str, NoiseLaw]) -> Iterator[Case]:
     if math.prod(map(len, grid.values())) > MAX_CASES:
         raise InputError(f"its lists cross to more than {MAX_CASES:,} settings; shorten them")
     shown = [key for key in others if len(grid.get(key, ())) > 1 and key not in ("n", "p")]
-    for number, values in enumerate(itertools.product(*grid.values()), start=1):
+    seen: set[str] = set()
+    for values in itertools.product(*grid.values()):
         spec = dict(zip(grid, values, strict=True))
+        if spec.get("r0") == 0:  # then every lambda_r0 gives the same setting
+            spec.pop("lambda_r0", None)
         varied = {key: spec[key] for key in shown}
         if "size" in spec:
             spec["n"], spec["p"] = spec.pop("size")
         law = spec.get("noise", "H4")
-        yield Case(number, law, Setting.from_spec(spec | {"noise": find_law(law, laws)}), varied)
+        setting = Setting.from_spec(spec | {"noise": find_law(law, laws)})
+        if setting.key not in seen:
+            seen.add(setting.key)
+            yield Case(len(seen), law, setting, varied)
 
 
 def _check_shape(key: str, value: Any) -> None:
@@ -120,14 +149,25 @@ def _runs(keys: dict[str, Any], draws: str) -> Iterator[tuple[Run, int]]:
     options = {find(name).name: given for name, given in keys.get("options", {}).items()}
     for name, given in options.items():
         find(name).check_options(given)
+        _try_options(name, given)
     caps = {
         name if name == "all" else find(name).name: cap
         for name, cap in keys.get("max_replicates", {}).items()
     }
     scale = keys.get("scale", False)
-    for method in map(find, keys["methods"]):
+    for method in map(find, dict.fromkeys(name.lower() for name in keys["methods"])):
         if draws == "eigenvalues" and (scale or method.needs > Needs.EIGENVALUES):
             what = "scale: true needs the rows" if scale else f"{method.name} needs {method.needs}"
             raise InputError(f"{what}, but the study draws only eigenvalues; set draws: matrices")
         run = Run(method.name, options.get(method.name, {}), keys.get("max_rank"), scale)
         yield run, min(keys["replicates"], caps.get(run.method, caps.get("all", math.inf)))
+
+
+def _try_options(name: str, options: dict[str, Any]) -> None:
+    """The library's methods check their options' values as they run, so run one on a toy."""
+    if name not in SOURCES:
+        toy = RowsSpectrum.of(np.random.default_rng(0).standard_normal((20, 8)))
+        with suppress(CannotAnswer):
+            find(name).select(
+                toy, None, 0, **Run(name, options).options_for(noise_mean=lambda: 1.0)
+            )

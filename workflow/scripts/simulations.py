@@ -6,11 +6,10 @@ from typing import Any
 from rankgap.methods.registry import find
 from rankgap.simulate.setting import Setting
 from rankgap.spectrum import Needs
-from scripts.chunks import Cost, cover, resources, span
+from scripts.chunks import Cost, cover, resources, span, work_folder
 from scripts.stamps import method_stamp, stamp
 from scripts.studies import Case, Run, Table
 
-WORK = "results/work"
 ROW_METHOD_PASSES = 8
 
 
@@ -18,7 +17,7 @@ class Simulations:
     """Answers the rules' questions about a job, given its wildcards."""
 
     def __init__(self, tables: list[Table], seed: int, chunk_seconds: float) -> None:
-        self.seed, self.chunk_seconds = seed, chunk_seconds
+        self.seed, self.chunk_seconds, self.work = seed, chunk_seconds, work_folder(seed)
         self.runs = {run.label: run for table in tables for run, _ in table.runs}
         self.settings: dict[str, Setting] = {}
         for table in tables:
@@ -30,7 +29,7 @@ class Simulations:
         self._stamp = cache(self._stamp)  # type: ignore[method-assign]
 
     def _stamp(self, script: str) -> str:
-        return stamp(script, script, self.seed)
+        return stamp(script, script)
 
     def _row_stamps(self, setting: Setting) -> list[str]:
         """Missing cells are filled with the help of auto."""
@@ -44,9 +43,8 @@ class Simulations:
         s = case.setting
         return f"{case.law}/c{s.p / s.n:.4g}/lambda{s.weakest or 0:g}/{s.key}"
 
-    @staticmethod
-    def _noise_folder(law: str, setting: Setting) -> str:
-        return f"{WORK}/noise/{law}/c{setting.p / setting.n:.4g}/{setting.noise_key}"
+    def _noise_folder(self, law: str, setting: Setting) -> str:
+        return f"{self.work}/noise/{law}/c{setting.p / setting.n:.4g}/{setting.noise_key}"
 
     @staticmethod
     def _source(table: Table, case: Case, run: Run) -> str:
@@ -60,11 +58,11 @@ class Simulations:
         """The files that hold one cell's ranks."""
         source, place = self._source(table, case, run), self._place(case)
         stage = "ranks" if find(run.method).batched and source != "rows" else "slow_ranks"
-        folder = f"{WORK}/{stage}/{source}/{place}/{run.label}"
+        folder = f"{self.work}/{stage}/{source}/{place}/{run.label}"
         first = {
             "spectra": self._noise_folder(case.law, case.setting),
             "rows": folder,
-        }.get(source, f"{WORK}/matrices/{place}")
+        }.get(source, f"{self.work}/matrices/{place}")
         cost = self._cost(source, case.setting)
         chunks = self._cover(first, replicates, cost, self.chunk_seconds)
         return [f"{folder}/{chunk}.npy" for chunk in chunks]
@@ -102,7 +100,7 @@ class Simulations:
         if w.source == "rows":
             return {"stamps": stamps + self._row_stamps(self.setting(w)), "drawn": []}
         stage = "spectra" if w.source == "spectra" else "matrices"
-        drawn = f"{WORK}/{stage}/{w.H}/c{w.c}/lambda{w.lambda_r0}/{w.setting}/{w.chunk}.npz"
+        drawn = f"{self.work}/{stage}/{w.H}/c{w.c}/lambda{w.lambda_r0}/{w.setting}/{w.chunk}.npz"
         return {"stamps": stamps, "drawn": [drawn]}
 
     # Arguments and resources

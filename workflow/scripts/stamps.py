@@ -14,6 +14,7 @@ from typing import Any
 import rankgap
 from rankgap.methods.registry import find
 from rankgap.streams import digest
+from scripts.own_estimators import SOURCES
 
 SCRIPTS = Path(__file__).parent
 ROOTS = (Path(rankgap.__file__).parent.parent, SCRIPTS.parent)
@@ -21,15 +22,24 @@ ROOTS = (Path(rankgap.__file__).parent.parent, SCRIPTS.parent)
 PLANNING = {SCRIPTS / "studies.py"}
 
 
-def stamp(unit: str, source: str | Path, *content: Any) -> str:
-    """The stamp for a script's name or a Python file, with all that it imports, and `content`."""
-    path = SCRIPTS / f"{source}.py" if isinstance(source, str) else source
-    return f"results/work/stamps/{unit}/{digest(_code_digest(path), content)}"
+def stamp(unit: str, script: str, *content: Any) -> str:
+    """The stamp for a script, with all that it imports, and `content`."""
+    return _named(unit, [SCRIPTS / f"{script}.py"], content)
 
 
 @cache
 def method_stamp(name: str) -> str:
-    return stamp(f"method-{name}", Path(inspect.getfile(find(name).function)))
+    """A user's estimator may call any of the library's, so it depends on them all."""
+    library = ROOTS[0] / "rankgap"
+    if name in SOURCES:
+        return _named(
+            f"method-{name}", [*SOURCES[name], library / "api.py", *library.glob("methods/*.py")]
+        )
+    return _named(f"method-{name}", [Path(inspect.getfile(find(name).function))])
+
+
+def _named(unit: str, files: list[Path], content: Any = None) -> str:
+    return f"results/work/stamps/{unit}/{digest(_code_digest(frozenset(files)), content)}"
 
 
 def renew(path: str) -> None:
@@ -40,8 +50,8 @@ def renew(path: str) -> None:
 
 
 @cache
-def _code_digest(path: Path) -> str:
-    seen, pending = set(), {path}
+def _code_digest(files: frozenset[Path]) -> str:
+    seen, pending = set(), set(files)
     while pending:
         file = pending.pop()
         seen.add(file)

@@ -1,5 +1,6 @@
 """What a study is once the config has been read: tables of cases, each run by some methods."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,9 @@ class Run:
     options: dict[str, Any] = field(default_factory=dict)
     max_rank: int | None = None
     scale: bool = False
+
+    def options_for(self, noise_mean: Callable[[], float]) -> dict[str, Any]:
+        return {k: noise_mean() if v == "true_mean" else v for k, v in self.options.items()}
 
     @cached_property
     def label(self) -> str:

@@ -16,15 +16,12 @@ MAX_STEPS = 100
 SETTLED = 0.01  # root mean square change of the filled cells, in noise standard deviations
 
 
-def complete_rows(rows: Rows, *, wholly: bool) -> tuple[Rows, int]:
-    """Without the rows that are empty or, if `wholly`, that miss any cell; and how many went."""
+def missing_in_rows(rows: Rows) -> Array:
+    """The number of missing cells in each row."""
     missing = np.zeros(rows.n)
     for block, i, _ in rows.blocks():
         missing[i] += np.isnan(block).sum(axis=1)
-    kept = np.flatnonzero(missing < (1 if wholly else rows.p))
-    if len(kept) == rows.n:
-        return rows, 0
-    return Rows(rows, lines=kept).held(), rows.n - len(kept)
+    return missing
 
 
 def fill_missing(rows: Rows, count_factors: Callable[[Spectrum], int]) -> tuple[Rows, int]:

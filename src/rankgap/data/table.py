@@ -60,6 +60,10 @@ def listing(items: Sequence[str], limit: int = 6) -> str:
     return ", ".join(items[:limit]) + more
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def quoted(text: str, limit: int = 40) -> str:
     """A user's text on one short line, for a message."""
     return repr(text if len(text) <= limit else text[: limit - 3] + "...")
@@ -73,7 +77,7 @@ def _array(data: Any) -> np.ndarray:
     if array.ndim == 0:
         raise InputError(
             f"The data are a single {type(data).__name__}; "
-            "pass a 2-D array, a DataFrame or a sparse matrix."
+            "pass a 2-D array, a DataFrame, a sparse matrix or rankgap.read_table(path)."
         )
     if np.ma.is_masked(data) and array.dtype.kind in "biufO":
         array = np.where(data.mask, np.nan, array)

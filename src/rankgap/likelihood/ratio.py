@@ -9,12 +9,12 @@ T0 takes the best diagonal Sigma, Tk the best with k factors, and T' one that is
 
 import math
 from dataclasses import replace
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rankgap.arrays import Array
+from rankgap.checks import check_share, whole_number
 from rankgap.errors import InputError
 from rankgap.likelihood.algebra import dot, eigenpairs
 from rankgap.likelihood.fit import LOWEST_UNIQUENESS, FactorFit, FactorProblem, max_factors
@@ -57,10 +57,10 @@ def likelihood_ratio_test(
     assume_normal
         Skip the check of the rows that corrects or withholds the p-value.
     """
-    _check_count("k", k)
+    k = whole_number("k", k, 0)
     tester = _Tester(spectrum, calibration, seed, restarts, assume_normal)
     if sigma is None:
-        return tester.confirmed(tester.factors(int(k)), LEVEL)
+        return tester.confirmed(tester.factors(k), LEVEL)
     if k:
         raise InputError("a known covariance leaves no factors to fit; give sigma or k, not both")
     return tester.known(sigma)
@@ -81,13 +81,11 @@ def sequential_test(
     The other options are those of `likelihood_ratio_test`. Its default restarts go only to the
     last rejection, on which the answer rests.
     """
-    if not isinstance(level, Real) or not 0 < level < 1:
-        raise InputError(f"level is {level!r}; give a number between 0 and 1, such as 0.05")
+    check_share("level", level)
     tester = _Tester(spectrum, calibration, seed, restarts, assume_normal)
     last = admissible = max(max_factors(spectrum.p), 0)
     if max_rank is not None:
-        _check_count("max_rank", max_rank)
-        last = min(max_rank, admissible)
+        last = min(whole_number("max_rank", max_rank, 0), admissible)
 
     tests: list[LRTResult] = []
     for k in range(last + 1):
@@ -120,9 +118,9 @@ class _Tester:
         assume_normal: bool,
     ) -> None:
         check_calibration(calibration)
-        _check_count("seed", seed)
+        seed = whole_number("seed", seed, 0)
         if restarts is not None:
-            _check_count("restarts", restarts)
+            restarts = whole_number("restarts", restarts, 0)
         _check_spectrum(spectrum)
         self.spectrum, self.N, self.p = spectrum, int(spectrum.n), int(spectrum.p)
         self.calibration, self.seed, self.restarts = calibration, seed, restarts
@@ -235,11 +233,6 @@ def _notes(test: LRTResult, law: NullLaw) -> tuple[str, ...]:
             f"variable(s) {positions}, counted from 1. The p-value is then only a guide."
         )
     return tuple(notes)
-
-
-def _check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
-        raise InputError(f"{name} is {value!r}; give a whole number, 0 or more")
 
 
 def _check_spectrum(spectrum: Spectrum) -> None:

@@ -1,15 +1,22 @@
 """The recommended estimator: tame the noise, then count what stands above its edge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.arrays import Array, BoolArray
+from rankgap.data.dependence import near_dependents
+from rankgap.data.table import counted
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.edge_test import SMALLEST_WINDOW, heights
 from rankgap.methods.equalise import equalise
 from rankgap.methods.registry import method
-from rankgap.methods.second_looks import before_shoulder, fewest_that_fit, in_shared_units
+from rankgap.methods.second_looks import (
+    before_shoulder,
+    fewest_that_fit,
+    in_shared_units,
+    up_to_cliff,
+)
 from rankgap.methods.selection import Selection, last_true
 from rankgap.methods.wild_cells import clip_wild_cells
 from rankgap.spectrum import MatrixSpectrum, Needs, RowsSpectrum, Spectrum
@@ -29,6 +36,8 @@ class Recommendation(Selection):
         The lowest and highest rank that these data make plausible.
     white
         Whether the noise passed for white.
+    left_out
+        The columns, or in wide data the rows, that others determine up to rounding.
     """
 
     values: Array
@@ -36,6 +45,7 @@ class Recommendation(Selection):
     plausible: tuple[int, int]
     white: bool
     reason: str
+    left_out: BoolArray = field(default_factory=lambda: np.zeros(0, bool))
 
 
 @method(
@@ -43,7 +53,7 @@ class Recommendation(Selection):
     needs=Needs.LEADING,
     prefers=Needs.ROWS,
     question="recommended",
-    assumes="a regular noise edge; fewer factors than half of min(n, p)",
+    assumes="a regular noise edge; more noise eigenvalues than factors",
     good_for="any data",
     spare=0,
     default=True,
@@ -69,13 +79,18 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
             white=False,
             reason=f"The data have no noise: all eigenvalues after the first {k} are zero.",
         )
-    if len(spectrum.values) <= (1 if spectrum.has > Needs.LEADING else SMALLEST_WINDOW + 1):
+    if len(spectrum.values) < (2 if spectrum.has > Needs.LEADING else SMALLEST_WINDOW + 2):
         raise CannotAnswer("needs more eigenvalues to locate the noise edge")
     notes: list[str] = []
+    left_out = np.zeros(0, bool)
     if isinstance(spectrum, MatrixSpectrum):
+        if units != "keep" and (left_out := near_dependents(spectrum)).any():
+            spectrum = spectrum.unscaled.subset(np.flatnonzero(~left_out)).correlation
         spectrum = _tamed(spectrum, units, notes)
+    elif spectrum.has == Needs.LEADING:
+        notes.append("auto assumes that the last of the given eigenvalues are noise.")
     test = heights(spectrum)
-    rank = test.rank
+    rank = up_to_cliff(spectrum, test.rank)
     if isinstance(spectrum, MatrixSpectrum) and units != "keep":
         rank = fewest_that_fit(spectrum, rank)
 
@@ -83,9 +98,11 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
     at = min(rank, searched - 1)
     # Past the last window, the next eigenvalue is the best guess at the edge.
     edge = test.edge[rank] if rank < searched else values[rank]
-    low = min(test.clear, int(np.sum(np.log(values[:rank] / edge) / test.unit[at] > SURE)))
-    high = max(rank, int(last_true(test.height[: rank + max(2, rank)] > POSSIBLE)))
-    if rank == searched:
+    sure = int(np.sum(np.log(values[:rank] / edge) / test.unit[at] > SURE))
+    low = rank if rank > test.rank else min(test.clear, sure)
+    possible = int(last_true(test.height[: rank + max(2, rank)] > POSSIBLE))
+    high = max(rank, possible, min(2 * rank - low - 1, spectrum.nonzero - 1))
+    if rank == searched < SMALLEST_WINDOW:
         notes.append(f"No more than {rank} can be told from noise with so few eigenvalues.")
     if not test.white[at] and (strong := before_shoulder(values, rank)) < rank:
         notes.append(
@@ -106,6 +123,7 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
         edge=float(edge),
         plausible=(low, high),
         white=bool(test.white[at]),
+        left_out=left_out,
         reason=_reason(rank, spectrum.values / edge, (low, high)),
     )
 
@@ -120,10 +138,10 @@ def _tamed(start: MatrixSpectrum, units: str, notes: list[str]) -> MatrixSpectru
             start = RowsSpectrum(rows)
             if units != "keep":
                 variances, start = variances * start.variances, start.correlation
-            notes.append(f"auto pulled in {wild:,} wild cell{'s' * (wild > 1)}.")
+            notes.append(f"auto pulled in {counted(wild, 'wild cell')}.")
     equal = equalise(start, typical, columns=units != "keep")
     if uneven := int(np.sum(np.abs(np.log(equal.rows)) > np.log(2))):
-        notes.append(f"auto reweighted {uneven:,} row{'s' * (uneven > 1)} with unusual noise.")
+        notes.append(f"auto reweighted {counted(uneven, 'row')} with unusual noise.")
     if units == "judge" and (shared := in_shared_units(equal.spectrum, equal.columns * variances)):
         notes.append("auto kept the columns' own units, in which the noise is equal.")
         return shared
@@ -133,14 +151,14 @@ def _tamed(start: MatrixSpectrum, units: str, notes: list[str]) -> MatrixSpectru
 def _reason(rank: int, ratios: Array, plausible: tuple[int, int]) -> str:
     """`ratios` are the eigenvalues over the noise edge."""
     if rank:
-        counted = "1 eigenvalue stands" if rank == 1 else f"{rank} eigenvalues stand"
+        stand = "1 eigenvalue stands" if rank == 1 else f"{rank} eigenvalues stand"
         last = "It" if rank == 1 else "The weakest"
         reason = (
-            f"{counted} above the noise edge. {last} is {ratios[rank - 1]:.3g} times the edge, "
+            f"{stand} above the noise edge. {last} is {ratios[rank - 1]:.3g} times the edge, "
             f"and the next is {ratios[rank]:.3g} times."
         )
     else:
-        reason = f"No eigenvalue is clear of the noise edge: the top is {ratios[0]:.3g} times it."
+        reason = f"The largest eigenvalue is {ratios[0]:.3g} times the noise edge, as noise can be."
     low, high = plausible
     if low == high:
         return reason

@@ -8,8 +8,8 @@ from scipy.linalg.blas import sgemm
 from scipy.special import gammaincinv
 
 from rankgap.arrays import Array
+from rankgap.checks import check_share, whole_number
 from rankgap.errors import CannotAnswer
-from rankgap.methods.checks import check_count, check_share
 from rankgap.methods.monte_carlo import (
     above_null,
     add_gram,
@@ -52,7 +52,7 @@ def bulk_matching(
     """
     check_share("alpha", alpha, below=0.5)
     check_share("beta", beta)
-    check_count("draws", draws)
+    draws = whole_number("draws", draws, 1)
     df, p = spectrum.n - 1, spectrum.p
     m = min(df, p)
     bulk = slice(max(int(alpha * m) - 1, 0), int((1 - alpha) * m))

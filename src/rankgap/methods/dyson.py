@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankgap.arrays import Array
-from rankgap.methods.checks import check_count, check_share
+from rankgap.checks import check_share, whole_number
 from rankgap.methods.denoising import median_eigenvalue
 from rankgap.methods.leverage import (
     LEVERAGE_FLOOR,
@@ -35,7 +35,7 @@ def dyson_equalizer(
     count singular values above sqrt(n) + sqrt(p), which noise alone often exceeds. Here a second
     pass refines x and y, and the threshold is the Tracy-Widom quantile at level alpha.
     """
-    check_count("passes", passes)
+    passes = whole_number("passes", passes, 1)
     check_share("alpha", alpha)
     n, p = spectrum.n, spectrum.p
     x, y, equalised = np.ones(n), np.ones(p), spectrum

@@ -14,7 +14,7 @@ from rankgap.theory.white import bulk_quantiles, largest_eigenvalue_law
 
 TW_MEAN = -1.2065
 WHITE_LIMIT = 2.0  # standard deviations of John's statistic
-SMALLEST_WINDOW = 3
+SMALLEST_WINDOW = 4
 CLEAR = 3.0  # white noise stands this high in about 0.2% of samples
 CLEAR_IF_COLOURED = 5.0  # a fitted edge can be too low
 FOLLOWING = 1 / 6

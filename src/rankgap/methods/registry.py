@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -84,7 +85,15 @@ class Method:
 
     @property
     def options(self) -> list[str]:
-        """Its keyword options. One named `seed` is filled in by the caller of `select`."""
+        """Its keyword options, apart from `seed`, which `select` fills in."""
+        return [name for name in self._keywords if name != "seed"]
+
+    @property
+    def random(self) -> bool:
+        return "seed" in self._keywords
+
+    @cached_property
+    def _keywords(self) -> list[str]:
         return list(inspect.signature(self.function).parameters)[2:]
 
     def check_options(self, options: dict[str, Any]) -> None:
@@ -98,8 +107,8 @@ class Method:
     ) -> Selection:
         """Run the estimator, or raise `CannotAnswer` with the reason."""
         if spectrum.has < self.needs:
-            raise CannotAnswer(f"needs {self.needs}, and has only {spectrum.has}")
-        if "seed" in self.options:
+            raise CannotAnswer(f"needs {self.needs}, which this input does not hold")
+        if self.random:
             options["seed"] = seed
         read = spectrum.correlation if self.needs == Needs.CORRELATION else spectrum
         room = read.nonzero - self.spare
@@ -113,9 +122,16 @@ class Method:
         answer = self.function(spectrum, bound, **options)
         if not isinstance(answer, Selection):
             answer = Selection(answer)
+        rank = np.asarray(answer.rank)
+        if rank.dtype.kind not in "iuf" or not np.all(
+            (rank == rank.round()) & (rank >= 0) & (rank <= spectrum.m)
+        ):
+            raise InputError(
+                f"{self.name} returned {answer.rank!r}, not a whole number from 0 to min(n, p)"
+            )
         return replace(
             answer,
-            rank=np.asarray(answer.rank),
+            rank=rank.astype(int),
             bound=bound if answer.bound is None else answer.bound,
         )
 
@@ -136,6 +152,8 @@ def method(name: str, **fields: Any) -> Callable[[Estimator], Estimator]:
             raise InputError(f"a method named {name!r} exists already; choose another name")
         if fields.get("question", "detectable") not in QUESTIONS:
             raise InputError(f"the question of {name!r} must be one of: {', '.join(QUESTIONS)}")
+        if not all(isinstance(fields.get(key, Needs.ROWS), Needs) for key in ("needs", "prefers")):
+            raise InputError(f"what {name!r} needs must be a member of Needs, such as Needs.ROWS")
         METHODS[name] = Method(name, function, **fields)
         return function
 

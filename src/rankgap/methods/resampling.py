@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rankgap.arrays import Array
+from rankgap.checks import check_share, whole_number
 from rankgap.errors import CannotAnswer, InputError
-from rankgap.methods.checks import check_count, check_share
 from rankgap.methods.monte_carlo import (
     Tridiagonal,
     above_null,
@@ -90,7 +90,7 @@ def signflip_analysis(
 
 
 def _check(spectrum: Spectrum, draws: int, quantile: float) -> None:
-    check_count("draws", draws)
+    draws = whole_number("draws", draws, 1)
     check_share("quantile", quantile)
     if min(spectrum.n - 1, spectrum.p) < 2:
         raise CannotAnswer("needs at least 3 observations and 2 variables")

@@ -1,4 +1,4 @@
-"""The three cases in which the plain count misleads `auto`."""
+"""The four cases in which the plain count misleads `auto`."""
 
 import numpy as np
 from scipy.linalg import eigvalsh
@@ -8,7 +8,7 @@ from rankgap.likelihood.fit import FactorProblem, max_factors
 from rankgap.methods.edge_test import heights
 from rankgap.methods.equalise import beyond_chance
 from rankgap.methods.selection import last_true
-from rankgap.spectrum import MatrixSpectrum
+from rankgap.spectrum import MatrixSpectrum, Needs, Spectrum
 from rankgap.theory.white import largest_eigenvalue_law
 
 FEW_COLUMNS = 40
@@ -70,7 +70,23 @@ def before_shoulder(values: Array, rank: int) -> int:
     with no gap in it. Factors end in a gap.
     """
     gaps = np.log(values[:rank] / values[1 : rank + 1])
-    k = int(last_true(gaps > np.log(2)))
+    k = int(last_true(gaps > np.log(3)))
     if not 0 < k <= rank - SHOULDER or values[k] < 2 * values[rank]:
         return rank
-    return k if gaps[k:].max() < 6 * np.median(gaps[k:]) else rank
+    return k if gaps[k:].max() < min(6 * np.median(gaps[k:]), gaps[k - 1] / 2) else rank
+
+
+def up_to_cliff(spectrum: Spectrum, rank: int) -> int:
+    """`rank`, or the position of a later gap that is too wide for any noise.
+
+    The edge test misses a gap that has too few eigenvalues after it to fit an edge to.
+    """
+    values, whole = spectrum.values[: spectrum.nonzero], spectrum.has >= Needs.EIGENVALUES
+    short, long = sorted((spectrum.n - 1, spectrum.p))
+    last = min(2 * (len(values) if whole else short) // 3, len(values) - (3 if whole else 1))
+    k = np.arange(1, last + 1)
+    centre, unit = largest_eigenvalue_law(short - k, long - k)
+    gaps = np.log(values[k - 1] / values[k])
+    next_two = np.log(values[k] / values[np.minimum(k + 2, len(values) - 1)])
+    wide = gaps > np.maximum(np.maximum(8 * unit / centre, np.log(2)), 1.5 * next_two)
+    return max(rank, int(last_true(wide)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankgap.arrays import Array, IntArray
-from rankgap.methods.checks import check_share
+from rankgap.checks import check_share
 from rankgap.methods.registry import method
 from rankgap.methods.selection import Selection
 from rankgap.spectrum import Spectrum

@@ -69,7 +69,8 @@ def draw_heat_map(axes: Axes, accuracy: pd.DataFrame) -> None:
 
 def labelled_heat_map(accuracy: pd.DataFrame) -> Figure:
     rows, columns = accuracy.shape
-    with styled_figure(4 + 0.36 * columns, 1.4 + 0.22 * rows) as figure:
+    labels = 0.075 * max(len(label) for label in accuracy.index)
+    with styled_figure(1.6 + labels + 0.36 * columns, 1.4 + 0.22 * rows) as figure:
         figure.set_layout_engine("constrained", w_pad=0.15)
         draw_heat_map(figure.add_subplot(), accuracy)
         return figure
@@ -81,12 +82,15 @@ def heat_map(cells: pd.DataFrame, captions: Mapping[str, str]) -> Figure:
     first = cells.drop_duplicates(["table", "setting"]).set_index(["table", "setting"])
     first = first.loc[accuracy.index]
     one_size = len(first[["n", "p"]].drop_duplicates()) == 1
+    varies = cells.groupby("table")["lambda_r0"].nunique() > 1
     labels = []
     for (table, _), row in first.iterrows():
         parts = [] if one_size and row["variant"] else [f"{row['n']} $\\times$ {row['p']}"]
         for part in filter(None, row["variant"].split("; ")):
             key, value = part.split("=", 1)
             parts.append(f"{symbol(key)} = {plain(value)}")
+        if pd.notna(row["lambda_r0"]) and varies[table]:
+            parts.append(f"{symbol('lambda_r0')} = {row['lambda_r0']:g}")
         labels.append(f"{plain(captions[table])}: {', '.join(parts)}")
     return labelled_heat_map(accuracy.set_axis(labels))
 

@@ -29,6 +29,8 @@ def draw_scree(
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(0, 0)))
+    else:
+        axes.set_ylim(0, max(1.05 * shown[0], 1.5 * bool(edge)))  # room for the legend
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="component", ylabel="eigenvalue / noise edge" if edge else "eigenvalue")
     axes.legend(loc="upper right")

@@ -14,7 +14,7 @@ from rankgap.simulate.entries import entry_sampler
 from rankgap.streams import digest
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
 
-SPIKE_KEYS = {"lambda_r0", "spikes", "lambda_1", "ratio", "entries"}
+SPIKE_KEYS = {"noise", "lambda_r0", "spikes", "lambda_1", "ratio", "entries"}
 MODEL_KEYS = {
     "spiked": SPIKE_KEYS | {"blocks", "literal"},
     "factor": SPIKE_KEYS | {"column_correlation", "row_correlation"},
@@ -82,13 +82,19 @@ class Setting:
             raise InputError(
                 f"r0 = {self.r0} must be below both p = {self.p} and n - 1 = {self.n - 1}"
             )
-        allowed = MODEL_KEYS[self.model] | FLAWS | {"n", "p", "r0", "model", "noise"}
+        allowed = MODEL_KEYS[self.model] | FLAWS | {"n", "p", "r0", "model"}
         for key in self.content.keys() - allowed:
             raise InputError(f"{key} does not apply to model {self.model}; remove it")
         if self.model in ("spiked", "factor") and self.r0 and self.weakest is None:
             raise InputError("give lambda_r0, the weakest spike, or a list of spikes")
         if self.model == "counts" and not self.r0:
             raise InputError("model counts needs r0 >= 1, as the depth itself is a factor")
+        if self.lambda_1 and self.lambda_1 < (self.lambda_r0 or 0):
+            raise InputError(f"lambda_1 = {self.lambda_1:g} must not be below lambda_r0")
+        if self.wild_cells and self.wild_cells[0] >= 1:
+            raise InputError("wild_cells is [share, size], and the share must be below 1")
+        if self.loadings[0] > self.loadings[1]:
+            raise InputError("loadings is [low, high]; put the lower one first")
         if self.blocks > self.p:
             raise InputError(f"blocks = {self.blocks} must not exceed p = {self.p}")
         entry_sampler(self.entries)
