@@ -1,4 +1,4 @@
-"""One table in the paper's layout, as CSV and as LaTeX (which needs booktabs and adjustbox)."""
+"""One table in the paper's layout, as CSV and as LaTeX (which needs booktabs and graphicx)."""
 
 import re
 import unicodedata
@@ -81,15 +81,14 @@ def _write(
     text = [
         r"\begin{table}",
         r"\centering",
-        r"\begin{adjustbox}{max width=\textwidth}",
+        r"\resizebox{\ifdim\width>\textwidth\textwidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{'r' * whole.shape[1]}}}",
         r"\toprule",
         line(["Setting", *map(symbol, keys.columns), *heads.values()]),
         r"\midrule",
         *(line([_escape(str(cell)) for cell in row]) for row in whole.to_numpy()),
         r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{adjustbox}",
+        r"\end{tabular}}",
         rf"\caption{{{_escape(table.caption)}{caption}}}",
         r"\end{table}",
     ]

@@ -52,7 +52,8 @@ def draw_answers(
             axes.plot(x, y, ">" if row["at_bound"] else "o", color=colour, ms=4.5)
             text = "at least " * row["at_bound"] + str(x)
             text += " (cannot return 0)" * (row["caution"] == "cannot return 0")
-        axes.annotate(text, (x, y), (6, 0), textcoords="offset points", va="center", size=7)
+        label = axes.annotate(text, (x, y), (6, 0), textcoords="offset points", va="center", size=7)
+        label.set_bbox({"color": "white", "pad": 0.5})  # the line at the recommendation runs behind
     largest = max(plausible[1], 3, *(row["rank"] or 0 for row in rows))
     axes.set_yticks(range(len(rows)), [method_label(row["method"]) for row in rows], size=8)
     axes.set(xlabel="number of factors", ylim=(len(rows) - 0.4, -0.6))
