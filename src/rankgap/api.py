@@ -4,13 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from rankgap import diagnosis
 from rankgap.checks import whole_number
 from rankgap.data.limits import check_decomposition
-from rankgap.data.prepare import MIN_COLUMNS, MIN_ROWS, Prepared, prepare, without_dependents
-from rankgap.data.summaries import looks_like_covariance, prepare_covariance, prepare_eigenvalues
+from rankgap.data.prepare import prepare
+from rankgap.data.prepared import MIN_COLUMNS, MIN_ROWS, Prepared
+from rankgap.data.repair import without_dependents
+from rankgap.data.summaries import (
+    aligned_covariance,
+    looks_like_covariance,
+    prepare_covariance,
+    prepare_eigenvalues,
+)
 from rankgap.data.table import as_table
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
@@ -136,33 +141,9 @@ def lrt(
         raise InputError(f"This test has no option {name!r}; its options are: {', '.join(known)}.")
     if sequence:
         return sequential_test(prepared.spectrum, **options).with_notes(prepared.notes)
-    sigma = None if sigma is None else _aligned(sigma, prepared)
+    sigma = None if sigma is None else aligned_covariance(sigma, prepared)
     test = likelihood_ratio_test(prepared.spectrum, k or 0, sigma=sigma, **options)
     return test.with_notes(prepared.notes)
-
-
-def _aligned(sigma: Any, prepared: Prepared) -> Any:
-    """`sigma` for the columns that are in use; by name, if both it and the data have names."""
-    if (
-        prepared.names
-        and hasattr(sigma, "columns")
-        and all(isinstance(x, str) for x in sigma.columns)
-    ):
-        names, wanted = list(sigma.columns), [prepared.names[j] for j in prepared.columns]
-        if absent := [j for j, name in enumerate(wanted) if name not in names]:
-            raise InputError(f"sigma has no {prepared.describe(absent)}; name it like the data.")
-        order = [names.index(name) for name in wanted]
-        rows = (
-            [list(sigma.index).index(name) for name in wanted]
-            if set(wanted) <= set(sigma.index)
-            else order
-        )
-        return sigma.iloc[rows, order]
-    if np.shape(sigma)[:1] > (prepared.spectrum.p,) and any(
-        "constant" in note for note in prepared.notes
-    ):
-        raise InputError("A constant column cannot have the covariance sigma; drop it from both.")
-    return sigma
 
 
 def _prepared(
@@ -197,19 +178,13 @@ def _prepared(
 def _named(methods: str | Iterable[str] | None) -> list[Method]:
     if methods is None:
         return []
-    names = (
-        list(methods)
-        if isinstance(methods, Iterable) and not isinstance(methods, str)
-        else [methods]
-    )
+    if isinstance(methods, str) or not isinstance(methods, Iterable):
+        methods = [methods]
+    names = dict.fromkeys(str(name).lower() for name in methods)
     if not names:
         raise InputError("The list of methods is empty; name some, or leave it out.")
-    found = [find(name).name for name in names if str(name).lower() != "all"]
-    return (
-        in_order(METHODS.values())
-        if len(found) < len(names)
-        else [*map(find, dict.fromkeys(found))]
-    )
+    found = [find(name) for name in names if name != "all"]
+    return in_order(METHODS.values()) if "all" in names else found
 
 
 def _defaults(spectrum: Spectrum, options: Mapping[str, Any]) -> list[Method]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigvalsh
 
 from rankgap.arrays import Array
-from rankgap.data.prepare import MIN_COLUMNS, Prepared, describe_columns, resolution_of
+from rankgap.data.prepared import MIN_COLUMNS, Prepared, describe_columns, resolution_of
 from rankgap.data.table import Table, as_table
 from rankgap.errors import InputError
 from rankgap.spectrum import CovarianceSpectrum, Spectrum, descending, to_correlation
@@ -185,3 +185,22 @@ def prepare_eigenvalues(given: Any, n: int, p: int) -> Prepared:
             )
         values = _unrounded(values, digit)
     return Prepared(Spectrum(values, n, p), np.arange(0), notes=tuple(notes))
+
+
+def aligned_covariance(sigma: Any, prepared: Prepared) -> Any:
+    """A known covariance of the columns in use; by name, if both it and the data have names."""
+    names = list(getattr(sigma, "columns", ()))
+    if (
+        prepared.names
+        and np.shape(sigma) == (len(names),) * 2
+        and all(isinstance(name, str) for name in names)
+    ):
+        wanted = [prepared.names[j] for j in prepared.columns]
+        if absent := [j for j, name in enumerate(wanted) if name not in names]:
+            raise InputError(f"sigma has no {prepared.describe(absent)}; name it like the data.")
+        labelled = sigma if set(names) == set(sigma.index) else sigma.set_axis(names)
+        return labelled.loc[wanted, wanted]
+    dropped = any(note.startswith("Dropped constant") for note in prepared.notes)
+    if dropped and np.shape(sigma)[:1] > (prepared.spectrum.p,):
+        raise InputError("A constant column cannot have the covariance sigma; drop it from both.")
+    return sigma
