@@ -199,7 +199,9 @@ def test_few_leading_eigenvalues_still_show_their_gap(k, given):
 def test_factors_in_half_of_the_columns_or_more(seed):
     rng = np.random.default_rng(seed)
     pairs = 0.8 * np.tile(rng.standard_normal((500, 5)), 2) + 0.6 * rng.standard_normal((500, 10))
-    assert rankgap.estimate(pairs).rank == 5
+    result = rankgap.estimate(pairs)
+    assert result.rank == 5
+    assert result.reason.startswith("Eigenvalue 5 is")
     assert rankgap.estimate(strong(500, 20, 12, 3, seed)).rank == 12
 
 

@@ -21,7 +21,7 @@ def test_a_second_run_does_nothing_even_after_a_comment(project):
 def test_editing_an_estimator_reruns_only_its_estimates(project, records):
     if records == "deleted":
         forget(project)
-    project.edit(RATIOS, "1e-12", "1e-11")
+    project.edit(RATIOS, "TIE * top", "2 * TIE * top")
     jobs = project.pending()
     assert jobs["estimate_ranks"] == 2
     assert "summarise_accuracy" in jobs

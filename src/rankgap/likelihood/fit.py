@@ -62,7 +62,6 @@ class FactorFit:
     converged: bool
     heywood: IntArray
     reason: str | None = None
-    iterations: int = 0
 
 
 def max_factors(p: int) -> int:
@@ -76,7 +75,6 @@ def fit_factors(
     *,
     restarts: int = 0,
     seed: int = 0,
-    start: Array | None = None,
 ) -> FactorFit:
     """Fit k factors to a positive definite correlation matrix of shape (p, p).
 
@@ -84,10 +82,9 @@ def fit_factors(
     ----------
     restarts, seed
         How many random starts to try after the first. The lowest converged fit is returned.
-    start : shape (p,), optional
-        The first start's uniquenesses. The default is (1 - k / 2p) / diag(R^-1) (Joreskog, 1967).
+        The first has uniquenesses (1 - k / 2p) / diag(R^-1) (Joreskog, 1967).
     """
-    return FactorProblem(correlation).fit(k, restarts=restarts, seed=seed, start=start)
+    return FactorProblem(correlation).fit(k, restarts=restarts, seed=seed)
 
 
 class _Point(NamedTuple):
@@ -118,9 +115,7 @@ class FactorProblem:
         self.log_determinant = log_determinant(factor)
         self._unexplained = 1 / inverse_diagonal(factor)
 
-    def fit(
-        self, k: int, *, restarts: int = 0, seed: int = 0, start: Array | None = None
-    ) -> FactorFit:
+    def fit(self, k: int, *, restarts: int = 0, seed: int = 0) -> FactorFit:
         """See `fit_factors`."""
         p = self.p
         if not 0 <= k < p:
@@ -128,7 +123,7 @@ class FactorProblem:
         if k == 0:
             objective = max(-self.log_determinant, 0.0)
             return FactorFit(np.empty((p, 0)), np.ones(p), objective, True, np.empty(0, dtype=int))
-        best = self._descend(k, (1 - k / (2 * p)) * self._unexplained if start is None else start)
+        best = self._descend(k, (1 - k / (2 * p)) * self._unexplained)
         if restarts > 0:
             for random_start in self._random_starts(restarts, seed):
                 other = self._descend(k, random_start)
@@ -159,7 +154,7 @@ class FactorProblem:
                 reason = f"no step lowers the objective, though its gradient is {point.slope:.1e}"
             else:
                 point, steps = better, steps + 1
-        return _result(point, k, steps, reason)
+        return _result(point, k, reason)
 
     def _score(self, x: Array, k: int) -> tuple[_Point, int]:
         """Take scoring steps for as long as they pay. Returns the last point and their number."""
@@ -288,7 +283,7 @@ def _newton_step(point: _Point, k: int) -> Array:
     return step
 
 
-def _result(point: _Point, k: int, steps: int, reason: str | None) -> FactorFit:
+def _result(point: _Point, k: int, reason: str | None) -> FactorFit:
     uniquenesses = np.exp(point.x)
     strength = np.sqrt(np.maximum(point.values[: -k - 1 : -1] - 1, 0))
     loadings = np.sqrt(uniquenesses)[:, None] * point.vectors[:, : -k - 1 : -1] * strength
@@ -300,5 +295,4 @@ def _result(point: _Point, k: int, steps: int, reason: str | None) -> FactorFit:
         converged=reason is None,
         heywood=np.flatnonzero(point.x <= FLOOR + 1e-9),
         reason=reason,
-        iterations=steps,
     )

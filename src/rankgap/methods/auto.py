@@ -150,7 +150,10 @@ def _tamed(start: MatrixSpectrum, units: str, notes: list[str]) -> MatrixSpectru
 
 def _reason(rank: int, ratios: Array, plausible: tuple[int, int]) -> str:
     """`ratios` are the eigenvalues over the noise edge."""
-    if rank:
+    if rank and ratios[rank] == 1:  # no edge was fitted, and the next eigenvalue stands in for it
+        gap = f"Eigenvalue {rank} is {ratios[rank - 1]:.3g} times the next"
+        reason = f"{gap}, and those after that gap count as noise."
+    elif rank:
         stand = "1 eigenvalue stands" if rank == 1 else f"{rank} eigenvalues stand"
         last = "It" if rank == 1 else "The weakest"
         reason = (

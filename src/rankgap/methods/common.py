@@ -5,9 +5,8 @@ from scipy.linalg import eigh
 from scipy.linalg.blas import dger
 
 from rankgap.errors import CannotAnswer
-from rankgap.methods.evidence import TIE
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
+from rankgap.methods.selection import TIE, Selection
 from rankgap.spectrum import Needs, Spectrum
 
 MAP_DEFAULT_COLUMNS = 150  # MAP needs eigenvectors, which are cheap only for a small matrix

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankgap.arrays import Array, IntArray
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
+from rankgap.methods.selection import TIE, Selection
 from rankgap.spectrum import Needs, Spectrum
 
 MAX_PASSES = 20
@@ -28,7 +28,7 @@ def _gap_above_slope(top: Array, max_rank: int, index: IntArray, abscissa: IntAr
     x = x - x.mean(axis=-1, keepdims=True)
     slope = (x * np.take_along_axis(top, index, axis=-1)).sum(axis=-1) / (x * x).sum(axis=-1)
     gaps = top[..., :max_rank] - top[..., 1 : max_rank + 1]
-    tie = 1e-12 * top[..., :max_rank]
+    tie = TIE * top[..., :max_rank]
     return Selection.last_above(gaps, np.maximum(2 * np.abs(slope)[..., None], tie))
 
 

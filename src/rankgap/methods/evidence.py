@@ -7,10 +7,9 @@ from scipy.special import gammaln
 
 from rankgap.arrays import Array
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
+from rankgap.methods.selection import TIE, Selection
 from rankgap.spectrum import Spectrum
 
-TIE = 1e-10  # eigenvalues closer than this, relative to their size, count as equal
 BAND = 64  # rows of a triangle that are worked on at once, so that they stay in the cache
 
 

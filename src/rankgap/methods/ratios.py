@@ -7,7 +7,7 @@ import numpy as np
 from rankgap.arrays import Array
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
+from rankgap.methods.selection import TIE, Selection
 from rankgap.spectrum import Needs, Spectrum
 
 ratio_method = partial(
@@ -65,6 +65,6 @@ def gap_ratio(spectrum: Spectrum, max_rank: int, *, mock: bool = False) -> Selec
     """Rank with the largest ratio of successive eigenvalue gaps (Onatski, 2009)."""
     top = _with_mock(spectrum, max_rank + 2, mock)
     gaps = top[..., :-1] - top[..., 1:]
-    tie = 1e-12 * top[..., 1:-1]
+    tie = TIE * top[..., 1:-1]
     ratios = gaps[..., :-1] / np.maximum(gaps[..., 1:], tie)
     return Selection.argmax(ratios, first_rank=0 if mock else 1)

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from rankgap.arrays import Array, BoolArray, IntArray
 
+TIE = 1e-10  # eigenvalues closer than this, relative to their size, count as equal
+
 
 @dataclass(frozen=True)
 class Selection:
