@@ -7,8 +7,8 @@ from statsmodels.multivariate.factor import Factor
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best, faster
-from rankgap.arrays import Array
-from rankgap.likelihood.fit import fit_factors
+from rankgap.core.arrays import Array
+from rankgap.factor.maximum_likelihood import fit_factors
 
 N, P, K = 1000, 100, 5
 

@@ -10,12 +10,11 @@ from statsmodels.multivariate.pca import PCA
 
 import rankgap
 from benchmarks.timing import best, faster, sample, within
+from rankgap.core.spectrum import WHOLE_SPECTRUM
 from rankgap.methods.registry import METHODS
 
 EIGENVALUES_ONLY = [
-    name
-    for name, method in METHODS.items()
-    if method.default and max(method.needs, method.prefers) <= rankgap.Needs.EIGENVALUES
+    name for name, method in METHODS.items() if method.default and method.reads in WHOLE_SPECTRUM
 ]
 
 

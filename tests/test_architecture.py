@@ -6,19 +6,11 @@ from pathlib import Path
 import rankgap
 
 LAYERS = [
-    {"arrays", "display", "errors", "files", "streams"},
-    {"checks", "rows"},
-    {"spectrum", "theory"},
-    {"data", "likelihood", "simulate"},
-    {"methods"},
-    {"catalogue", "diagnosis", "plots"},
-    {"result"},
-    {"api"},
-    {"launch", "planner", "transformer"},
-    {"cli"},
-    {"__init__", "__main__"},
-]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+    "errors", "core", "theory", "io", "prepare", "factor", "likelihood", "auto", "methods",
+    "pipeline", "simulate", "study", "train", "report", "api", "transformer", "cli", "__init__",
+    "__main__",
+]  # fmt: skip
+LEVEL = {name: level for level, name in enumerate(LAYERS)}
 
 
 def imports():

@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import rankgap
-from rankgap.cli import main
+from rankgap.cli.main import main
 from rankgap.methods.registry import METHODS
 from samples import factor_data
 

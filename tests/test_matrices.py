@@ -8,7 +8,8 @@ import pytest
 from scipy import sparse
 
 import rankgap
-from rankgap import InputError, rows
+from rankgap import InputError
+from rankgap.core import rows
 from samples import factor_data
 
 

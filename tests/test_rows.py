@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from rankgap import rows as rows_module
-from rankgap.rows import Rows
-from rankgap.spectrum import RowsSpectrum
+from rankgap.core import rows as rows_module
+from rankgap.core.rows import Rows
+from rankgap.core.spectrum import RowsSpectrum
 
 
 @pytest.fixture(autouse=True)

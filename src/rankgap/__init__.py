@@ -4,38 +4,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rankgap.api import estimate, lrt
-    from rankgap.data.read import read_table
-    from rankgap.errors import CannotAnswer, InputError
-    from rankgap.methods.registry import method
-    from rankgap.methods.selection import Selection
-    from rankgap.planner import gaps
-    from rankgap.spectrum import Needs, Spectrum
-
-__all__ = [
-    "CannotAnswer",
-    "InputError",
-    "Needs",
-    "Selection",
-    "Spectrum",
-    "estimate",
-    "gaps",
-    "lrt",
-    "method",
-    "read_table",
-]
+    from rankgap.api.counting import estimate as estimate
+    from rankgap.api.counting import lrt as lrt
+    from rankgap.api.planning import gaps as gaps
+    from rankgap.api.solving import compare as compare
+    from rankgap.api.solving import fit as fit
+    from rankgap.core.selection import Selection as Selection
+    from rankgap.core.spectrum import Needs as Needs
+    from rankgap.core.spectrum import Spectrum as Spectrum
+    from rankgap.errors import CannotAnswer as CannotAnswer
+    from rankgap.errors import InputError as InputError
+    from rankgap.io.read import read_table as read_table
+    from rankgap.methods.registry import method as method
 
 # Names load on first use, so that `rankgap --help` does not wait for NumPy.
 _HOMES = {
-    "api": ("estimate", "lrt"),
-    "data.read": ("read_table",),
+    "api.counting": ("estimate", "lrt"),
+    "api.planning": ("gaps",),
+    "api.solving": ("compare", "fit"),
+    "api.studies": ("run_study",),
+    "core.selection": ("Selection",),
+    "core.spectrum": ("Needs", "Spectrum"),
     "errors": ("CannotAnswer", "InputError"),
+    "factor.maximum_likelihood": ("FactorFit",),
+    "io.read": ("read_table",),
+    "io.table": ("Table",),
+    "likelihood.results": ("LRTResult", "SequentialResult"),
     "methods.registry": ("method",),
-    "methods.selection": ("Selection",),
-    "planner": ("gaps",),
-    "spectrum": ("Needs", "Spectrum"),
+    "report.estimate": ("Estimate",),
+    "report.plan": ("Outlook", "Plan"),
+    "report.solution": ("Solution",),
+    "simulate.registry": ("generator",),
+    "theory.gaps": ("Verdict",),
     "transformer": ("AutoPCA",),
 }
+# `from rankgap import *` must work without scikit-learn.
+__all__ = sorted({name for names in _HOMES.values() for name in names} - {"AutoPCA"})
 
 
 def __getattr__(name: str) -> Any:

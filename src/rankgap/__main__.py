@@ -1,3 +1,3 @@
-from rankgap.cli import main
+from rankgap.cli.main import main
 
 main()

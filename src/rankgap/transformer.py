@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from rankgap.api import estimate
-from rankgap.arrays import Array
+from rankgap.api.counting import estimate
+from rankgap.core.arrays import Array
+from rankgap.core.rows import Rows
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.methods.registry import find
-from rankgap.rows import Rows
-from rankgap.spectrum import RowsSpectrum
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from statsmodels.multivariate.factor import Factor
 
 from rankgap.errors import InputError
-from rankgap.likelihood import fit as fitting
-from rankgap.likelihood.fit import FactorProblem, fit_factors, max_factors
+from rankgap.factor import maximum_likelihood as fitting
+from rankgap.factor.maximum_likelihood import FactorProblem, fit_factors, max_factors
 from samples import factor_data
 
 

@@ -5,10 +5,10 @@ import zlib
 import numpy as np
 import pytest
 
-from rankgap.likelihood.fit import fit_factors
+from rankgap.core.spectrum import RowsSpectrum
+from rankgap.factor.maximum_likelihood import fit_factors
 from rankgap.likelihood.laws import NullLaw
 from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
-from rankgap.spectrum import RowsSpectrum
 
 KINDS = (
     "gaussian", "independent t5", "independent lognormal", "multivariate t10", "multivariate t5",

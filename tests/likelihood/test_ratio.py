@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer, InputError
-from rankgap.likelihood import fit as fitting
+from rankgap.factor import maximum_likelihood as fitting
 from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
 from rankgap.methods.registry import find
-from rankgap.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from samples import factor_data
 
 DATA = factor_data(300, 12, 2)

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.likelihood.ratio import likelihood_ratio_test
-from rankgap.likelihood.study import Cell, dimension, grid, simulate_cell
-from rankgap.likelihood.tables import histogram_rows, selection_rows, size_rows
-from rankgap.plots.lrt import histogram_figure, selection_figure, size_figure
-from rankgap.plots.style import save
-from rankgap.spectrum import RowsSpectrum
+from rankgap.report.plots.lrt import histogram_figure, selection_figure, size_figure
+from rankgap.report.plots.style import save
+from rankgap.study.lrt_draws import Cell, dimension, grid, simulate_cell
+from rankgap.study.lrt_tables import histogram_rows, selection_rows, size_rows
 
 CELLS = [Cell("T0", 30, 20), Cell("Tprime", 30, 20), Cell("Tk", 60, 11, 2, 0.6)]
 

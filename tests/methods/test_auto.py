@@ -3,13 +3,13 @@ import pytest
 from scipy.signal import lfilter
 
 import rankgap
-from rankgap.diagnosis import gap_verdicts
-from rankgap.methods.edge_test import heights
+from rankgap.auto.edge_test import heights
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
 from rankgap.methods.registry import count_factors
+from rankgap.report.diagnosis import gap_verdicts
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
 from rankgap.simulate.spectra import add_spikes, draw_noise
-from rankgap.spectrum import RowsSpectrum, Spectrum
 from rankgap.theory.gaps import CRITERIA, Regime
 from rankgap.theory.laws import PAPER_LAWS
 from samples import factor_data

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.bema import _fit_bulk, _largest_eigenvalues
 from rankgap.methods.registry import find
-from rankgap.spectrum import RowsSpectrum, Spectrum
 from rankgap.theory.white import wishart_factor
 from samples import factor_data
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.methods.registry import find
-from rankgap.spectrum import RowsSpectrum
 from samples import factor_data
 
 OPTIONS = {

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import find
-from rankgap.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from samples import factor_data
 
 DATA = factor_data(150, 20) * np.arange(1, 21)

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rankgap
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.methods.registry import METHODS, Method
-from rankgap.spectrum import RowsSpectrum
 from samples import factor_data
 
 every_method = pytest.mark.parametrize("name", sorted(METHODS))

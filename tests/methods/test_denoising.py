@@ -3,8 +3,8 @@ import pytest
 from optht import optht
 from screenot import adaptiveHardThresholding
 
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
 from rankgap.methods.registry import find
-from rankgap.spectrum import RowsSpectrum, Spectrum
 from samples import factor_data
 
 SHAPES = [(200, 60), (60, 60), (41, 300)]

@@ -4,11 +4,11 @@ from dyson_equalizer.algorithm import compute_scaling_factors
 from dyson_equalizer.dyson_equalizer import DysonEqualizer
 from scipy import sparse
 
+from rankgap.core.rows import Rows
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.dyson import _noise_factors
 from rankgap.methods.registry import find
-from rankgap.rows import Rows
-from rankgap.spectrum import RowsSpectrum
 from samples import factor_data
 
 dyson = find("dyson").select

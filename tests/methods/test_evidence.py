@@ -3,8 +3,8 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.decomposition._pca import _assess_dimension
 
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
 from rankgap.methods.registry import find
-from rankgap.spectrum import RowsSpectrum, Spectrum
 from samples import factor_data
 
 minka = find("minka").select

@@ -5,8 +5,8 @@ import re
 import pandas as pd
 import pytest
 
+from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum
 from rankgap.methods.registry import find
-from rankgap.spectrum import CovarianceSpectrum, RowsSpectrum
 
 PEERS = {
     "Minka": "minka",

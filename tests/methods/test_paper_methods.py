@@ -7,8 +7,8 @@ import pytest
 from scipy.optimize import minimize_scalar
 from statsmodels.multivariate.pca import PCA
 
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
 from rankgap.methods.registry import find
-from rankgap.spectrum import RowsSpectrum, Spectrum
 from samples import factor_data
 
 Q = 9

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from rankgap.core.rows import Rows
+from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import find
-from rankgap.rows import Rows
-from rankgap.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from samples import factor_data
 
 parallel, signflip = find("parallel").select, find("signflip").select

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.methods.registry import find
-from rankgap.spectrum import RowsSpectrum
 from rankgap.theory.white import tracy_widom_quantile
 from samples import factor_data
 

@@ -49,7 +49,7 @@ def test_a_new_spike_reuses_the_noise_and_changes_no_other_cell(project):
 
 
 def test_restyling_reruns_only_plots(project):
-    project.edit("src/rankgap/plots/style.py", '"font.size": 9', '"font.size": 10')
+    project.edit("src/rankgap/report/plots/style.py", '"font.size": 9', '"font.size": 10')
     jobs = project.pending()
     assert len(jobs) >= 4
     assert all(rule.startswith("plot_") for rule in jobs)

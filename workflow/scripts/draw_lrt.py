@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rankgap.files import atomic
-from rankgap.likelihood.study import Cell, simulate_cell
+from rankgap.core.files import atomic
+from rankgap.study.lrt_draws import Cell, simulate_cell
 
 
 def main(output: str, cell: Cell, seed: int, replicates: range) -> None:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rankgap.data.missing import fill_missing
-from rankgap.files import atomic
+from rankgap.core.files import atomic
+from rankgap.core.rows import Rows
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.methods.registry import count_factors
-from rankgap.rows import Rows
+from rankgap.prepare.missing import fill_missing
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
-from rankgap.spectrum import RowsSpectrum
 
 
 def observe(setting: Setting, seed: int, replicate: int) -> RowsSpectrum:

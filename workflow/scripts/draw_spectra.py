@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankgap.files import atomic
+from rankgap.core.files import atomic
 from rankgap.simulate.setting import Setting
 from rankgap.simulate.spectra import add_spikes, draw_noise
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from rankgap.core.files import atomic
+from rankgap.core.spectrum import Spectrum
+from rankgap.core.streams import stream
 from rankgap.errors import CannotAnswer, InputError
-from rankgap.files import atomic
 from rankgap.methods.registry import find
 from rankgap.simulate.setting import Setting
-from rankgap.spectrum import Spectrum
-from rankgap.streams import stream
 from scripts import own_estimators
 from scripts.draw_matrices import observe
 from scripts.studies import Run

@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from rankgap.api import estimate
-from rankgap.data.read import read_table
-from rankgap.files import write_text
-from rankgap.plots.style import save
+from rankgap.api.counting import estimate
+from rankgap.core.files import write_text
+from rankgap.io.read import read_table
+from rankgap.report.plots.style import save
 from scripts import own_estimators
 from scripts.frames import write_frame
 

@@ -5,8 +5,8 @@ import unicodedata
 
 import pandas as pd
 
-from rankgap.files import write_text
-from rankgap.plots.labels import method_label, symbol
+from rankgap.core.files import write_text
+from rankgap.report.plots.labels import method_label, symbol
 from scripts.frames import read_frame, write_frame
 from scripts.studies import Table
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rankgap.files import write_text
+from rankgap.core.files import write_text
 
 TEXT = dict.fromkeys(("study", "table", "H", "variant", "method", "gap", "key"), str)
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from rankgap.errors import InputError
-from rankgap.likelihood.study import Cell, grid
+from rankgap.study.lrt_draws import Cell, grid
 from scripts.chunks import Cost, cover, resources, work_folder
 from scripts.configuration import at
 from scripts.outputs import figure_files

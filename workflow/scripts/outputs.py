@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rankgap.core.streams import digest
 from rankgap.errors import InputError
-from rankgap.streams import digest
 from rankgap.theory.gaps import Regime
 from rankgap.theory.laws import NoiseLaw
 from scripts.configuration import at

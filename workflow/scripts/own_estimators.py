@@ -5,9 +5,9 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from rankgap.core.streams import digest
 from rankgap.errors import InputError
 from rankgap.methods.registry import METHODS
-from rankgap.streams import digest
 
 SOURCES: dict[str, list[Path]] = {}
 """For each of the user's methods, its file and the modules beside it that the file loaded."""

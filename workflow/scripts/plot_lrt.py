@@ -1,7 +1,7 @@
 """One figure of the likelihood-ratio paper."""
 
-from rankgap.plots.lrt import histogram_figure, selection_figure, size_figure
-from rankgap.plots.style import save
+from rankgap.report.plots.lrt import histogram_figure, selection_figure, size_figure
+from rankgap.report.plots.style import save
 from scripts.frames import read_frame
 from scripts.studies import Point
 

@@ -1,7 +1,7 @@
 """The figures of the rank studies."""
 
-from rankgap.plots import accuracy, gaps
-from rankgap.plots.style import plain, save
+from rankgap.report.plots import accuracy, gaps
+from rankgap.report.plots.style import plain, save
 from rankgap.theory.gaps import Regime
 from scripts.frames import read_frame
 from scripts.studies import Table

@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_info
 
-from rankgap.files import write_text
+from rankgap.core.files import write_text
 
 
 def record(config: dict[str, Any]) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from rankgap.core.spectrum import WHOLE_SPECTRUM, RowsSpectrum
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.registry import find
 from rankgap.simulate.setting import Setting
-from rankgap.spectrum import Needs, RowsSpectrum
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
 from scripts.configuration import at
 from scripts.own_estimators import SOURCES
@@ -156,7 +156,7 @@ def _runs(keys: dict[str, Any], draws: str) -> Iterator[tuple[Run, int]]:
     }
     scale = keys.get("scale", False)
     for method in map(find, dict.fromkeys(name.lower() for name in keys["methods"])):
-        if draws == "eigenvalues" and (scale or method.needs > Needs.EIGENVALUES):
+        if draws == "eigenvalues" and (scale or method.needs not in WHOLE_SPECTRUM):
             what = "scale: true needs the rows" if scale else f"{method.name} needs {method.needs}"
             raise InputError(f"{what}, but the study draws only eigenvalues; set draws: matrices")
         run = Run(method.name, options.get(method.name, {}), keys.get("max_rank"), scale)

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any
 
+from rankgap.core.spectrum import BOTH_SPECTRA
 from rankgap.methods.registry import find
 from rankgap.simulate.setting import Setting
-from rankgap.spectrum import Needs
 from scripts.chunks import Cost, cover, resources, span, work_folder
 from scripts.stamps import method_stamp, stamp
 from scripts.studies import Case, Run, Table
@@ -52,7 +52,7 @@ class Simulations:
         method = find(run.method)
         if table.draws == "eigenvalues":
             return "spectra" if case.setting.has_shortcut else "eigenvalues"
-        return "rows" if max(method.needs, method.prefers) > Needs.CORRELATION else "matrices"
+        return "matrices" if method.reads in BOTH_SPECTRA else "rows"
 
     def ranks(self, table: Table, case: Case, run: Run, replicates: int) -> list[str]:
         """The files that hold one cell's ranks."""

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import rankgap
+from rankgap.core.streams import digest
 from rankgap.methods.registry import find
-from rankgap.streams import digest
 from scripts.own_estimators import SOURCES
 
 SCRIPTS = Path(__file__).parent
@@ -33,7 +33,8 @@ def method_stamp(name: str) -> str:
     library = ROOTS[0] / "rankgap"
     if name in SOURCES:
         return _named(
-            f"method-{name}", [*SOURCES[name], library / "api.py", *library.glob("methods/*.py")]
+            f"method-{name}",
+            [*SOURCES[name], library / "api/counting.py", *library.glob("methods/*.py")],
         )
     return _named(f"method-{name}", [Path(inspect.getfile(find(name).function))])
 

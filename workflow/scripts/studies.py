@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rankgap.likelihood.study import Cell
+from rankgap.core.streams import digest
 from rankgap.simulate.setting import Setting
-from rankgap.streams import digest
+from rankgap.study.lrt_draws import Cell
 
 
 @dataclass(frozen=True)

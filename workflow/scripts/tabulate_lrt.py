@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rankgap.likelihood.tables import histogram_rows, selection_rows, size_rows
+from rankgap.study.lrt_tables import histogram_rows, selection_rows, size_rows
 from scripts.frames import write_frame
 from scripts.studies import Point
 

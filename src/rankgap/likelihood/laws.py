@@ -17,7 +17,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.special import chdtrc, chdtri, digamma, ndtr, zeta
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
 from rankgap.errors import InputError
 
 CALIBRATIONS = ("chi2", "bartlett", "saddlepoint")

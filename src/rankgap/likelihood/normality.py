@@ -23,11 +23,11 @@ import numpy as np
 from scipy.linalg import pinvh
 from scipy.special import eval_hermitenorm, ndtri
 
-from rankgap.arrays import Array, BoolArray
-from rankgap.likelihood.algebra import dot, eigenpairs, orthonormal
-from rankgap.likelihood.fit import FactorFit
+from rankgap.core.algebra import dot, eigenpairs, orthonormal
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.rows import Rows
+from rankgap.factor.maximum_likelihood import FactorFit
 from rankgap.likelihood.laws import NullLaw
-from rankgap.rows import Rows
 
 # An estimated scale counts once it is this many of its standard errors above 1.
 EVIDENT, CERTAIN = 2.0, 4.0

@@ -13,15 +13,20 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rankgap.arrays import Array
-from rankgap.checks import check_share, whole_number
+from rankgap.core.algebra import dot, eigenpairs
+from rankgap.core.arrays import Array
+from rankgap.core.checks import check_share, whole_number
+from rankgap.core.spectrum import Needs, Spectrum, descending, to_correlation
 from rankgap.errors import InputError
-from rankgap.likelihood.algebra import dot, eigenpairs
-from rankgap.likelihood.fit import LOWEST_UNIQUENESS, FactorFit, FactorProblem, max_factors
+from rankgap.factor.maximum_likelihood import (
+    LOWEST_UNIQUENESS,
+    FactorFit,
+    FactorProblem,
+    max_factors,
+)
 from rankgap.likelihood.laws import LEVEL, NullLaw, check_calibration
 from rankgap.likelihood.normality import Distortion, NormalityCheck
 from rankgap.likelihood.results import LRTResult, SequentialResult
-from rankgap.spectrum import Needs, Spectrum, descending, to_correlation
 
 RESTARTS = 10
 
@@ -127,7 +132,7 @@ class _Tester:
         scaled = spectrum.correlation
         self.problem = FactorProblem(scaled.covariance)
         self.normality = None
-        if spectrum.has >= Needs.ROWS and not assume_normal:
+        if Needs.ROWS in spectrum.offers and not assume_normal:
             self.normality = NormalityCheck(scaled.rows.held(), scaled.covariance)
 
     def factors(self, k: int) -> LRTResult:
@@ -242,9 +247,9 @@ def _check_spectrum(spectrum: Spectrum) -> None:
             f"the likelihood ratio test needs more observations than variables, and has n = {n}, "
             f"p = {p}; use fewer variables, or a method that reads eigenvalues"
         )
-    if spectrum.has < Needs.COVARIANCE:
+    if Needs.COVARIANCE not in spectrum.offers:
         raise Untestable(
-            f"the likelihood ratio test cannot work from {spectrum.has}; "
+            "the likelihood ratio test cannot work from eigenvalues; "
             "give the rows, or a covariance or correlation matrix with n"
         )
     if not np.all(np.isfinite(spectrum.variances) & (spectrum.variances > 0)):

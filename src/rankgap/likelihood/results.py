@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
-from rankgap.likelihood.fit import FactorFit
+from rankgap.factor.maximum_likelihood import FactorFit
 from rankgap.likelihood.laws import LEVEL
 from rankgap.likelihood.normality import Distortion
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Needs, Spectrum
 
 
 @method(

@@ -4,22 +4,22 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rankgap.arrays import Array, BoolArray
-from rankgap.data.dependence import near_dependents
-from rankgap.data.table import counted
-from rankgap.errors import CannotAnswer, InputError
-from rankgap.methods.edge_test import SMALLEST_WINDOW, heights
-from rankgap.methods.equalise import equalise
-from rankgap.methods.registry import method
-from rankgap.methods.second_looks import (
+from rankgap.auto.edge_test import SMALLEST_WINDOW, heights
+from rankgap.auto.equalise import equalise
+from rankgap.auto.second_looks import (
     before_shoulder,
     fewest_that_fit,
     in_shared_units,
     up_to_cliff,
 )
-from rankgap.methods.selection import Selection, last_true
-from rankgap.methods.wild_cells import clip_wild_cells
-from rankgap.spectrum import MatrixSpectrum, Needs, RowsSpectrum, Spectrum
+from rankgap.auto.wild_cells import clip_wild_cells
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.selection import Selection, last_true
+from rankgap.core.spectrum import MatrixSpectrum, Needs, RowsSpectrum, Spectrum
+from rankgap.core.words import counted
+from rankgap.errors import CannotAnswer, InputError
+from rankgap.methods.registry import method
+from rankgap.prepare.dependence import near_dependents
 
 SURE, POSSIBLE = 5.0, 0.5  # heights above the edge, for the range of plausible ranks
 
@@ -79,7 +79,7 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
             white=False,
             reason=f"The data have no noise: all eigenvalues after the first {k} are zero.",
         )
-    if len(spectrum.values) < (2 if spectrum.has > Needs.LEADING else SMALLEST_WINDOW + 2):
+    if len(spectrum.values) < (2 if Needs.EIGENVALUES in spectrum.offers else SMALLEST_WINDOW + 2):
         raise CannotAnswer("needs more eigenvalues to locate the noise edge")
     notes: list[str] = []
     left_out = np.zeros(0, bool)
@@ -87,7 +87,7 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
         if units != "keep" and (left_out := near_dependents(spectrum)).any():
             spectrum = spectrum.unscaled.subset(np.flatnonzero(~left_out)).correlation
         spectrum = _tamed(spectrum, units, notes)
-    elif spectrum.has == Needs.LEADING:
+    elif Needs.EIGENVALUES not in spectrum.offers:
         notes.append("auto assumes that the last of the given eigenvalues are noise.")
     test = heights(spectrum)
     rank = up_to_cliff(spectrum, test.rank)

@@ -5,10 +5,10 @@ from numbers import Real
 
 import numpy as np
 
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Spectrum
 from rankgap.errors import InputError
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Spectrum
 from rankgap.theory.penalties import bai_ng_penalty
 
 

@@ -7,8 +7,11 @@ import numpy as np
 from scipy.linalg.blas import sgemm
 from scipy.special import gammaincinv
 
-from rankgap.arrays import Array
-from rankgap.checks import check_share, whole_number
+from rankgap.core.arrays import Array
+from rankgap.core.checks import check_share, whole_number
+from rankgap.core.rows import HELD_CELLS
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.monte_carlo import (
     above_null,
@@ -18,9 +21,6 @@ from rankgap.methods.monte_carlo import (
     tridiagonal,
 )
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.rows import HELD_CELLS
-from rankgap.spectrum import Spectrum
 from rankgap.theory.white import wishart_factor
 
 SHAPES = (0.1, 50.0)  # the authors' range for the Gamma shape

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Spectrum
 from rankgap.theory.white import bulk_quantiles
 
 denoising_method = partial(method, question="denoising", spare=0, batched=True, default=True)

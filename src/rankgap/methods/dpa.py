@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Needs, Spectrum
 from rankgap.theory.edge import critical_spike, psi
 
 dpa_method = partial(

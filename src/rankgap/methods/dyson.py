@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from rankgap.arrays import Array
-from rankgap.checks import check_share, whole_number
-from rankgap.methods.denoising import median_eigenvalue
-from rankgap.methods.leverage import (
+from rankgap.auto.leverage import (
     LEVERAGE_FLOOR,
     divided,
     long_leverages,
@@ -13,9 +10,12 @@ from rankgap.methods.leverage import (
     short_leverages,
     whitener,
 )
+from rankgap.core.arrays import Array
+from rankgap.core.checks import check_share, whole_number
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Needs, RowsSpectrum
+from rankgap.methods.denoising import median_eigenvalue
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Needs, RowsSpectrum
 from rankgap.theory.white import largest_eigenvalue_law, tracy_widom_quantile
 
 

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from rankgap.arrays import Array, IntArray
+from rankgap.core.arrays import Array, IntArray
+from rankgap.core.selection import TIE, Selection
+from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.methods.registry import method
-from rankgap.methods.selection import TIE, Selection
-from rankgap.spectrum import Needs, Spectrum
 
 MAX_PASSES = 20
 

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Spectrum
 from rankgap.methods.registry import method
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Spectrum
 
 criterion = partial(method, question="criterion", batched=True, default=True)
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.selection import Selection
 from rankgap.errors import CannotAnswer
-from rankgap.methods.selection import Selection
 
 Tridiagonal = tuple[Array, Array]
 """The diagonal and the off-diagonal of a symmetric matrix."""

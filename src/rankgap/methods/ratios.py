@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.selection import TIE, Selection
+from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import method
-from rankgap.methods.selection import TIE, Selection
-from rankgap.spectrum import Needs, Spectrum
 
 ratio_method = partial(
     method, question="gap", batched=True, even_factors=True, returns_zero=False, default=True
@@ -20,7 +20,7 @@ def _with_mock(spectrum: Spectrum, count: int, mock: bool) -> Array:
     top = spectrum.leading(count)
     if not mock:
         return top
-    if spectrum.has < Needs.EIGENVALUES:
+    if Needs.EIGENVALUES not in spectrum.offers:
         raise CannotAnswer("needs all eigenvalues for the mock eigenvalue")
     return np.concatenate([spectrum.tails(0) / np.log(spectrum.m), top], axis=-1)
 

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.errors import CannotAnswer, InputError
-from rankgap.methods.selection import Selection
-from rankgap.spectrum import Needs, Spectrum
 
 Estimator = TypeVar("Estimator", bound=Callable[..., Any])
 
@@ -89,6 +89,11 @@ class Method:
         return [name for name in self._keywords if name != "seed"]
 
     @property
+    def reads(self) -> Needs:
+        """All that it uses when everything is on offer."""
+        return self.needs | self.prefers
+
+    @property
     def random(self) -> bool:
         return "seed" in self._keywords
 
@@ -106,7 +111,7 @@ class Method:
         self, spectrum: Spectrum, max_rank: int | None = None, seed: int = 0, **options: Any
     ) -> Selection:
         """Run the estimator, or raise `CannotAnswer` with the reason."""
-        if spectrum.has < self.needs:
+        if self.needs not in spectrum.offers:
             raise CannotAnswer(f"needs {self.needs}, which this input does not hold")
         if self.random:
             options["seed"] = seed

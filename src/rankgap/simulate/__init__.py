@@ -1,0 +1,1 @@
+"""Generators of data with a known number of factors."""

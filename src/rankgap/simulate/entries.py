@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
 from rankgap.errors import InputError
 from rankgap.theory.laws import scipy_distribution
 

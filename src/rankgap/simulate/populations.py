@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import ndtri
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.streams import stream
 from rankgap.errors import InputError
 from rankgap.simulate.entries import entry_sampler
 from rankgap.simulate.setting import Setting
-from rankgap.streams import stream
 
 Rng = np.random.Generator
 

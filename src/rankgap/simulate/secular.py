@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
 
 # Both leave an error of about 1e-7 of the distance between neighbouring eigenvalues.
 NEAR = 8  # poles within this many gaps of a root are summed exactly at every step

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.streams import digest
 from rankgap.errors import InputError
 from rankgap.simulate.entries import entry_sampler
-from rankgap.streams import digest
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
 
 SPIKE_KEYS = {"noise", "lambda_r0", "spikes", "lambda_1", "ratio", "entries"}

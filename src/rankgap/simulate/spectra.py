@@ -10,10 +10,10 @@ from scipy.linalg import eigvalsh, eigvalsh_tridiagonal
 from scipy.linalg.blas import ssyrk
 from scipy.linalg.lapack import slauum
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
+from rankgap.core.streams import stream
 from rankgap.simulate.secular import rank_one_update
 from rankgap.simulate.setting import Setting
-from rankgap.streams import stream
 from rankgap.theory.white import wishart_factor
 
 

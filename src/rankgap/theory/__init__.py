@@ -1,0 +1,1 @@
+"""Noise laws, the edge of the bulk, and the gap conditions."""

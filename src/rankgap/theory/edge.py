@@ -6,7 +6,7 @@ The noise law is given by nodes t and weights w along the last axis; other axes 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
 
 
 def psi(spike: ArrayLike, c: float, t: Array, w: Array | float) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
 from rankgap.errors import InputError
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaincinv
 
-from rankgap.arrays import Array
+from rankgap.core.arrays import Array
 
 
 def bulk_quantiles(upper: ArrayLike, ratio: ArrayLike) -> Array:

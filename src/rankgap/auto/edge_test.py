@@ -1,0 +1,112 @@
+"""How far each eigenvalue stands above the edge of those below it, in Tracy-Widom units."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.selection import last_true
+from rankgap.core.spectrum import Needs, Spectrum
+from rankgap.theory.white import bulk_quantiles, largest_eigenvalue_law
+
+TW_MEAN = -1.2065
+WHITE_LIMIT = 2.0  # standard deviations of John's statistic
+SMALLEST_WINDOW = 4
+CLEAR = 3.0  # white noise stands this high in about 0.2% of samples
+CLEAR_IF_COLOURED = 5.0  # a fitted edge can be too low
+FOLLOWING = 1 / 6
+
+
+@dataclass(frozen=True)
+class Heights:
+    """For k = 1, 2, ...: the edge if l_k were the top noise eigenvalue, and l_k's height over it.
+
+    `unit` is one Tracy-Widom unit as a share of the edge. `white` says where the eigenvalues below
+    l_k passed for white noise.
+    """
+
+    height: Array
+    edge: Array
+    unit: Array
+    white: BoolArray
+
+    @cached_property
+    def threshold(self) -> Array:
+        """The height that each eigenvalue needs: a sixth of the one before it, within limits.
+
+        After a factor that is itself near the edge, another one is likelier than after a strong
+        factor, and is pushed down by it. Only then may the bar fall below `CLEAR`.
+        """
+        following = FOLLOWING * np.append(0, self.height[:-1])
+        threshold = np.clip(following, CLEAR, np.where(self.white, CLEAR, CLEAR_IF_COLOURED))
+        k = int(last_true(self.height > threshold))
+        while 0 < k < len(threshold) and self.height[k - 1] > threshold[k - 1]:
+            threshold[k] = min(following[k], threshold[k])
+            k += 1
+        return threshold
+
+    @property
+    def clear(self) -> int:
+        """The last k that stands clear of the edge without a lowered bar."""
+        return int(last_true(self.height > np.maximum(self.threshold, CLEAR)))
+
+    @property
+    def rank(self) -> int:
+        return int(last_true(self.height > self.threshold))
+
+
+def heights(spectrum: Spectrum) -> Heights:
+    """The heights of the upper half of the non-zero eigenvalues."""
+    values = spectrum.values[: spectrum.nonzero]
+    short, long = sorted((spectrum.n - 1, spectrum.p))
+    whole = Needs.EIGENVALUES in spectrum.offers
+    to_edge, to_unit = _regression(len(values) if whole else short, long, len(values))
+    count, width = to_edge.shape
+    logs = np.log(values / values[-1])
+    windows = sliding_window_view(np.append(logs[1:], np.zeros(width)), width)[:count]
+    edge = (windows * to_edge).sum(axis=1)
+    unit = np.maximum((windows * to_unit).sum(axis=1), 1e-9)
+    local = (logs[:count] - edge) / unit, np.exp(edge) * values[-1], unit
+    if not whole:
+        return Heights(*local, np.zeros(count, bool))
+    *exact, spread = _under_white_noise(values / values[-1], long, count)
+    exact[1] *= values[-1]
+    white = (spread < WHITE_LIMIT) | ~to_unit.any(axis=1)
+    height, edge, unit = np.where(white, exact, local)
+    return Heights(height, edge, unit, white)
+
+
+def _under_white_noise(values: Array, long: int, count: int) -> tuple[Array, Array, Array, Array]:
+    """Height, edge and unit from the mean of the eigenvalues below, and the test that this fits."""
+    removed = np.arange(count)
+    a, b = len(values) - removed, long - removed
+    centre, scale = largest_eigenvalue_law(a, b)
+    first, second = (np.cumsum(values[:0:-1] ** i)[::-1][:count] for i in (1, 2))
+    level = first / (a * b - centre - TW_MEAN * scale)
+    # John's test of sphericity. Without its top eigenvalue a white bulk scores -1 on average.
+    spread = ((b - 1) * ((a - 1) * second / first**2 - 1) - a) / 2 + 1
+    return (values[:count] / level - centre) / scale, centre * level, scale / centre, spread
+
+
+@lru_cache(maxsize=16)
+def _regression(short: int, long: int, known: int) -> tuple[Array, Array]:
+    """Least-squares weights that turn the log eigenvalues after l_k into an edge and a scale.
+
+    Every regular bulk ends like the Marchenko-Pastur law, so the next 3 sqrt(m) log eigenvalues
+    lie on a line against that law's own log quantiles, measured from its edge in Tracy-Widom units.
+    """
+    removed = np.arange(max((known - 1) // 2, 1))[:, None]
+    a, b = short - removed, long - removed
+    width = np.minimum(np.minimum(3 * np.sqrt(a), 0.75 * a).astype(int), known - removed - 1)
+    j = np.arange(1, max(int(width.max()), 1) + 1)
+    used = (j <= width) & (width >= SMALLEST_WINDOW)
+    centre, scale = largest_eigenvalue_law(a, b)
+    quantiles = b * bulk_quantiles(np.where(used, (j + 0.5) / a, 0.5), a / b)
+    t = np.log(quantiles / centre) * centre / scale * used
+    mean = t.sum(axis=1, keepdims=True) / np.maximum(width, 1)
+    deviation = (t - mean) * used
+    to_scale = deviation / np.maximum((deviation**2).sum(axis=1, keepdims=True), math.ulp(1))
+    return used / np.maximum(width, 1) - mean * to_scale, to_scale

@@ -1,0 +1,32 @@
+"""Progress on standard error, and results on standard output."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+@contextmanager
+def spinner(first: str = "reading") -> Iterator[Callable[[str], object]]:
+    """A spinner with the current step, when standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status(first) as status:
+        yield status.update
+
+
+def show(result: Any) -> None:
+    if isinstance(result, dict | list):
+        print(json.dumps(result, indent=2, allow_nan=False))
+    elif isinstance(result, str):
+        print(result)
+    elif sys.stdout.isatty():
+        from rich.console import Console
+
+        Console().print(result)
+    else:
+        print(result.text())

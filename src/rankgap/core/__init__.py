@@ -1,0 +1,1 @@
+"""Spectra, blockwise matrices, linear algebra, notes and random streams."""

@@ -1,0 +1,53 @@
+"""Matrix routines that stay within SciPy's BLAS and skip its input checks.
+
+NumPy and SciPy each ship a BLAS with its own threads, and alternating between them is slow.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.linalg.blas import dgemm
+
+from rankgap.core.arrays import Array
+
+
+def dot(a: Array, b: Array) -> Array:
+    """The matrix product a b, with no copy of a contiguous operand."""
+    flip_a, flip_b = not a.flags.f_contiguous, not b.flags.f_contiguous
+    return dgemm(1.0, a.T if flip_a else a, b.T if flip_b else b, trans_a=flip_a, trans_b=flip_b)
+
+
+def cholesky(matrix: Array) -> Array | None:
+    """The lower Cholesky factor, or None if the matrix is not positive definite."""
+    factor, failed = lapack.dpotrf(matrix.T, lower=True)
+    return None if failed or not np.isfinite(factor[-1, -1]) else factor
+
+
+def log_determinant(factor: Array) -> float:
+    """log|A|, from A's Cholesky factor."""
+    return 2 * float(np.log(factor.diagonal()).sum())
+
+
+def inverse_diagonal(factor: Array) -> Array:
+    """The diagonal of A's inverse, from A's Cholesky factor."""
+    inverse = lapack.dtrtri(factor, lower=True)[0]
+    return np.einsum("ij,ij->j", inverse, inverse)
+
+
+def eigenpairs(matrix: Array, count: int | None = None) -> tuple[Array, Array]:
+    """The `count` largest eigenvalues (default: all), ascending, and their vectors as columns."""
+    p = len(matrix)
+    if count is not None:
+        values, vectors, found, _, failed = lapack.dsyevr(matrix.T, range="I", il=p - count + 1)
+        if found == count and not failed:  # ties at the cut can make it return too few
+            return values[:count], vectors
+    values, vectors, failed = lapack.dsyevd(matrix.T)
+    if failed:
+        raise np.linalg.LinAlgError("the eigenvalues did not converge")
+    first = 0 if count is None else p - count
+    return values[first:], vectors[:, first:]
+
+
+def orthonormal(columns: Array) -> Array:
+    """An orthonormal basis of the columns' span."""
+    packed, reflectors, _, _ = lapack.dgeqrf(columns)
+    return lapack.dorgqr(packed, reflectors, overwrite_a=True)[0]

@@ -1,0 +1,199 @@
+"""A data matrix that is read block by block, so that large input is never copied whole."""
+
+import mmap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.linalg.blas import dgemm, dsyrk
+
+from rankgap.core.arrays import Array, IntArray, read_only
+
+Index = slice | IntArray
+Step = Callable[[Array, Index, Index], Array]
+"""Maps a block, and the rows and columns that it covers, to a new block. Never works in place."""
+
+BLOCK_CELLS = 2**18  # 2 MB, so that a chain of steps stays in the processor's cache
+BLOCK_DEPTH = 512  # BLAS needs about this many lines in a block to reach full speed
+HELD_CELLS = 2**23  # up to 64 MB, a transformed copy is kept instead of being recomputed
+SPARSE_BELOW = 0.08  # the density up to which a sparse product beats dense blocks
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The n x p matrix diag(by_row) (step(data[lines, columns]) - centre) diag(by_column).
+
+    `data` is an array, a memory map, a SciPy sparse matrix or other `Rows`. Blocks cut the longer
+    side and span the shorter one, so sparse data should be CSR when tall and CSC when wide.
+    """
+
+    data: Any
+    columns: IntArray | None = None
+    lines: IntArray | None = None
+    step: Step | None = None
+    centre: Array | None = None
+    by_column: Array | None = None
+    by_row: Array | None = None
+
+    @property
+    def n(self) -> int:
+        return int(self.data.shape[0] if self.lines is None else len(self.lines))
+
+    @property
+    def p(self) -> int:
+        return int(self.data.shape[1] if self.columns is None else len(self.columns))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.n, self.p
+
+    @property
+    def tall(self) -> bool:
+        return self.n > self.p
+
+    def blocks(self) -> Iterator[tuple[Array, slice, slice]]:
+        """Yield (block, rows, columns) in float64. A block that is a view is read-only."""
+        short, long = sorted(self.shape)
+        depth = max(BLOCK_CELLS // max(short, 1), BLOCK_DEPTH)
+        for start in range(0, long, depth):
+            cut, whole = slice(start, start + depth), slice(None)
+            i, j = (cut, whole) if self.tall else (whole, cut)
+            yield self[i, j], i, j
+
+    def __getitem__(self, index: tuple[Index, Index]) -> Array:
+        i, j = index
+        down = i if self.lines is None else self.lines[i]
+        across = j if self.columns is None else self.columns[j]
+        if not (isinstance(down, slice) or isinstance(across, slice) or type(self.data) is Rows):
+            down = down[:, None]
+        block = self.data[down, across]
+        if not isinstance(block, np.ndarray):
+            block = block.toarray()
+        elif isinstance(self.data, np.memmap) and self.data.mode == "r":
+            _release_pages(self.data)
+        block = read_only(np.asarray(block, dtype=np.float64))
+        if self.step is not None:
+            block = self.step(block, i, j)
+        own = None  # the first operation makes a new array, which the others then reuse
+        if self.centre is not None:
+            block = own = block - self.centre[j]
+        if self.by_column is not None:
+            block = own = np.multiply(block, self.by_column[j], out=own)
+        if self.by_row is not None:
+            block = np.multiply(block, self.by_row[i, None], out=own)
+        return block
+
+    def then(self, step: Step) -> "Rows":
+        """This matrix, with `step` applied to each block."""
+        return Rows(self, step=step)
+
+    def subset(self, columns: IntArray) -> "Rows":
+        """Some of the columns, given in ascending order."""
+        return Rows(self, columns)
+
+    def rescaled(
+        self,
+        *,
+        centre: Array | None = None,
+        scale: Array | None = None,
+        row_scale: Array | None = None,
+    ) -> "Rows":
+        """Subtract `centre` from each column, then divide columns and rows by their scales."""
+        rows = self
+        if rows.by_row is not None and (centre is not None or row_scale is not None):
+            rows = Rows(rows)
+        factor = 1.0 if rows.by_column is None else rows.by_column
+        if centre is not None:
+            rows = replace(
+                rows, centre=centre / factor + (0 if rows.centre is None else rows.centre)
+            )
+        if scale is not None:
+            rows = replace(rows, by_column=factor / scale)
+        return rows if row_scale is None else replace(rows, by_row=1 / row_scale)
+
+    def held(self) -> "Rows":
+        """The same matrix, with its steps worked out once if it is small enough to keep."""
+        return Rows(self.dense()) if self.n * self.p <= HELD_CELLS else self
+
+    def dense(self) -> Array:
+        """The whole matrix as a new array."""
+        out = np.empty((self.n, self.p))
+        for block, i, j in self.blocks():
+            out[i, j] = block
+        return out
+
+    def means(self) -> Array:
+        """The mean of each column."""
+        total = np.zeros(self.p)
+        for block, _, j in self.blocks():
+            total[j] += block.sum(axis=0)
+        return total / self.n
+
+    def squares(self) -> Array:
+        """The sum of squares of each column."""
+        total = np.zeros(self.p)
+        for block, _, j in self.blocks():
+            total[j] += np.einsum("ij,ij->j", block, block)
+        return total
+
+    def times(self, matrix: Array) -> Array:
+        """X times a (p, k) matrix."""
+        product = np.zeros((self.n, matrix.shape[1]))
+        for block, i, j in self.blocks():
+            product[i] += dgemm(1.0, block.T, matrix[j], trans_a=True)
+        return product
+
+    def transposed_times(self, matrix: Array) -> Array:
+        """X' times an (n, k) matrix."""
+        product = np.zeros((self.p, matrix.shape[1]))
+        for block, i, j in self.blocks():
+            product[j] += dgemm(1.0, block.T, matrix[i])
+        return product
+
+    def gram(self) -> Array:
+        """The smaller of X'X and XX', which share their non-zero eigenvalues."""
+        if (gram := self._sparse_gram()) is not None:
+            return gram
+        m = min(self.n, self.p)
+        gram = np.zeros((m, m), order="F")
+        for block, _, _ in self.blocks():
+            lines = block.T if self.tall else block
+            # BLAS reads Fortran order; the transpose of a C array is that without a copy.
+            flip = not lines.flags.f_contiguous
+            gram = dsyrk(1.0, lines.T if flip else lines, 1.0, gram, trans=flip, overwrite_c=True)
+        diagonal = gram.diagonal().copy()
+        gram = gram + gram.T
+        np.fill_diagonal(gram, diagonal)
+        return gram
+
+    def _sparse_gram(self) -> Array | None:
+        """The same from a sparse product, with the centring as a correction of low rank."""
+        density = getattr(self.data, "nnz", np.inf) / (self.n * self.data.shape[1])
+        if self.step is not None or self.lines is not None or density > SPARSE_BELOW:
+            return None
+        u = np.ones(self.n) if self.by_row is None else self.by_row
+        factor = np.ones(self.p) if self.by_column is None else self.by_column
+        v = factor * (0 if self.centre is None else self.centre)
+        data = self.data if self.columns is None else self.data[:, self.columns]
+        data = data.multiply(u[:, None]).multiply(factor).tocsr()
+        if not self.tall:
+            data, u, v = data.T.tocsr(), v, u
+        lines, shift = data.T.tocsr(), data.T @ u - (u @ u) / 2 * v
+        gram, uncentred = np.empty((len(v), len(v))), np.empty(len(v))
+        for start in range(0, len(v), BLOCK_DEPTH // 4):
+            cut = slice(start, start + BLOCK_DEPTH // 4)
+            part = (lines[cut] @ data).toarray()
+            uncentred[cut] = part.diagonal(start)
+            gram[cut] = part - np.outer(shift[cut], v) - np.outer(v[cut], shift)
+        # A full column with a large offset would lose its digits in this subtraction.
+        return gram if np.all(uncentred < 1e3 * gram.diagonal()) else None
+
+
+def _release_pages(data: np.memmap) -> None:
+    """Hand back the pages read so far, which would otherwise count as this process's memory."""
+    base: Any = data
+    while isinstance(base, np.ndarray):
+        base = base.base
+    if isinstance(base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        base.madvise(mmap.MADV_DONTNEED)

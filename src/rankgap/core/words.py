@@ -1,0 +1,18 @@
+"""Lists, counts and users' text, as they appear in messages."""
+
+from collections.abc import Sequence
+
+
+def listing(items: Sequence[str], limit: int = 6) -> str:
+    """The first few items, for a message."""
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """A user's text on one short line, for a message."""
+    return repr(text if len(text) <= limit else text[: limit - 3] + "...")

@@ -1,0 +1,1 @@
+"""Factor solutions: fits, rotations, scores and fit indices."""

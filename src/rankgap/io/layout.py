@@ -1,0 +1,233 @@
+"""Finding the header and the observations among titles, units and footnotes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.errors import InputError
+from rankgap.io import columns
+from rankgap.io.columns import whole
+from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid
+from rankgap.io.table import Table
+
+SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|means?|average|median):?")
+_SPREAD = re.compile(r"(?i)sd|std\.? ?(dev\.?)?|standard deviation|var(iance)?|min|max|n|count")
+CODES = re.compile(r"(?i)(transform\w*|t?codes?|factors|units?):?")
+NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\s*[:.]|[np]\s*[=<]|\*")
+_DASHES = re.compile(r"[-=:\u2013\u2014]{2,}")
+_DEPTH = 200  # rows that are enough to judge the first one by
+
+
+def data_table(
+    grid: Grid,
+    *,
+    header: bool | None,
+    drop: Sequence[str],
+    transpose: bool,
+    commented: Sequence[str] = (),
+) -> Table:
+    """The observations in a trimmed grid. `commented` are names to use if it has no header."""
+    coded = columns.code_answers(grid)
+    numbers, words = grid.kinds == NUMBER, grid.kinds == WORD
+    usual = np.bincount(grid.lengths[numbers.any(axis=1)], minlength=1).argmax()
+    numeric = numbers.sum(axis=0) >= np.maximum(words.sum(axis=0), 1)
+    numeric[usual:] = False  # a number far out in a line of prose makes no column
+    if not numeric.any():
+        numeric = numbers.any(axis=0)
+    count, wordy = (numbers & numeric).sum(axis=1), (words & numeric).sum(axis=1)
+    plausible = (count > wordy) if (count > wordy).any() else (count > 0)
+    if not plausible.any():
+        raise InputError(
+            f"No cell is a number, from {grid.show(0)} on; give a table of numbers that are "
+            "separated by commas, semicolons, tabs or spaces."
+        )
+    solid = np.flatnonzero(plausible & (count > np.median(count[plausible]) / 2))
+    first, last = int(solid[0]), int(solid[-1])
+
+    head = None if header is False else _header(grid, first, numeric, wordy, header)
+    top = first if head is None else head + 1
+    while head is None and top and not _remark(grid, top - 1, wordy):
+        top -= 1
+    notes = grid.skipped(range(top if head is None else head), "text above the table")
+    if head is not None and wordy[head] <= count[head]:
+        notes.append(f"Took {grid.show(head)} for the header; --no-header makes it data.")
+
+    start, end = top, len(count)
+    while (
+        head is not None
+        and start < last
+        and (wordy[start] > count[start] or _codes(grid, start, numeric))
+    ):
+        start += 1
+    while end - 1 > start and _footer(grid, end - 1, last, wordy):
+        end -= 1
+    if start >= end:
+        raise InputError("There are no rows under the header; if it is data, pass --no-header.")
+    notes += grid.skipped(range(top, start), "units or codes, not an observation")
+    notes += grid.skipped(range(end, len(count)), "a footnote or summary, not an observation")
+    body = grid.rows(slice(start, end))
+    if empty := int(body.lines[-1] - body.lines[0]) + 1 - len(body.lines):
+        notes.append(f"Skipped {empty:,} {grid.unit}(s) with no data between the observations.")
+
+    width, names = _fit(grid, body, head)
+    if names is None and len(commented) == width and header is not False:
+        names = list(commented)
+    aside = columns.dropped(drop, names, width)
+    aside |= columns.text_labels(body, names, aside, "leave the column out with --drop")
+    values = body.numbers[:, :width]
+    aside |= columns.numeric_labels(values, names, aside)
+    notes += columns.report(aside, coded[:width], names)
+    keep = [j for j in range(width) if j not in aside]
+    adjacent = keep[-1] - keep[0] + 1 == len(keep)
+    values = values[:, slice(keep[0], keep[-1] + 1) if adjacent else keep]
+    if transpose:
+        label = columns.naming(aside)
+        return Table(values.T, None if label is None else tuple(body.column(label)), tuple(notes))
+    kept = tuple(names[j] or f"column {j + 1}" for j in keep) if names else None
+    return Table(values, kept, tuple(notes))
+
+
+def _header(
+    grid: Grid, first: int, numeric: BoolArray, wordy: Array, asked: bool | None
+) -> int | None:
+    """The row that names the columns: the fullest row of words above the data, or their first."""
+    width = int(np.flatnonzero(numeric)[-1]) + 1
+    reach, length = grid.rows(slice(first + _DEPTH)).extents(), grid.lengths[first]
+    filled = (grid.kinds[:first] != BLANK).sum(axis=1)
+    rows = [
+        i
+        for i in range(first)
+        if wordy[i] and filled[i] > numeric.sum() / 2 and (reach[i] > 1 or width == 1)
+    ]
+
+    def merit(i: int) -> tuple[bool, bool, int]:
+        fits = width - 1 <= reach[i] <= max(length, reach[first:].max())
+        return fits, grid.lines[i + 1] == grid.lines[i] + 1, len(set(grid.row(i)) - {""})
+
+    best = max(rows, key=merit, default=None)
+    fits, adjacent, _ = (False, False, 0) if best is None else merit(best)
+    if fits and adjacent:
+        return best
+    if (asked and not fits) or _names_in_numbers(grid, first, numeric, ask=not fits):
+        return first
+    return best if fits or adjacent else None
+
+
+def _names_in_numbers(grid: Grid, i: int, numeric: BoolArray, *, ask: bool) -> bool:
+    """Whether a row of mostly numbers is a header. If in doubt, and `ask` is set, an error."""
+    kinds, below = grid.kinds[i], grid.rows(slice(i + 1, i + 1 + _DEPTH))
+    below = below.rows((below.kinds == NUMBER).any(axis=1))
+    if not len(below.lines):
+        return False
+    labelled = (below.kinds[:, 0] == WORD).all()
+    labelled |= 0 in columns.numeric_labels(below.numbers, None, {})
+    # Above row labels, R leaves the corner out, and others leave it empty or name the labels.
+    short = bool(labelled and grid.lengths[i] == below.lengths.min() - 1)
+    corner = short or bool(labelled and columns.label_name(grid.cell(i, 0)))
+    used = numeric & (kinds == NUMBER)
+    used[0] &= short or not labelled
+    verdict = _codes_or_values(grid.numbers[i, used], below.numbers[:, used], corner)
+    if not verdict and (numeric & (kinds == WORD)).any():
+        verdict = corner or None
+    if verdict is None and ask:
+        raise InputError(
+            f"The cells on {grid.show(i)} could be names or data; pass --header or --no-header."
+        )
+    return bool(verdict)
+
+
+def _codes_or_values(row: Array, rest: Array, corner: bool) -> bool | None:
+    """True if these numbers name the columns under them, False if they are data, else None."""
+    if len(row) < 2 or not np.isfinite(row).all() or len(set(row)) < len(row):
+        return False
+    integers, steps = whole(row).all(), np.diff(row)
+    counting = integers and (steps == 1).all()
+    years = integers and abs(row - 1950).max() <= 150 and abs(np.sign(steps).mean()) == 1
+    unlike = integers and _fractional(rest).mean() > 0.5
+    low, high, enough = np.fmin.reduce(rest), np.fmax.reduce(rest), len(rest) >= 5
+    outside = ((row < low) | (row > high)).mean()
+    with np.errstate(invalid="ignore"):
+        far = enough and (abs(2 * row - high - low) > 3 * (high - low)).mean() > 0.8
+    from_zero = counting and row[0] == 0 and enough and (outside > 0.5 or (low > 0).all())
+    if (
+        from_zero
+        or (corner and (integers or far))
+        or (unlike and (counting or years or len(row) >= 4))
+        or (counting and (far or len(row) >= 6))
+        or (years and (far or (enough and outside > 0.8)))
+    ):
+        return True
+    suspect = len(row) > 2 and (unlike or (counting and row[0] <= 1))
+    return None if far or suspect else False
+
+
+def _fractional(values: Array) -> BoolArray:
+    """The columns in which a whole number would be a surprise."""
+    return np.asarray(whole(values).sum(axis=0) < 0.2 * np.isfinite(values).sum(axis=0))
+
+
+def _codes(grid: Grid, i: int, numeric: BoolArray) -> bool:
+    """Whether a row of numbers under the header describes the columns, as FRED-MD's does."""
+    if CODES.fullmatch(grid.first(i)) or _dashes(grid, i):
+        return True
+    below = grid.numbers[i + 1 : i + 1 + _DEPTH]
+    row = grid.numbers[i, numeric & _fractional(below) & (grid.kinds[i] == NUMBER)]
+    return len(below) >= 5 and len(row) >= 4 and bool(np.isin(row, range(1, 10)).all())
+
+
+def _dashes(grid: Grid, i: int) -> bool:
+    """Whether a row is a rule, or says with dashes that the columns have no units."""
+    return not (grid.kinds[i] == NUMBER).any() and bool(_DASHES.fullmatch("".join(grid.row(i))))
+
+
+def _footer(grid: Grid, i: int, last: int, wordy: Array) -> bool:
+    """Whether the bottom row is a summary or a note. Row `last` is the last full of numbers."""
+    start = grid.first(i)
+    above = (SUMMARY.fullmatch(grid.first(k)) for k in range(max(i - 4, 0), i))
+    if _SPREAD.fullmatch(start) and any(above):  # on its own, SD may be South Dakota
+        return True
+    if i <= last:
+        return bool(SUMMARY.fullmatch(start) or (NOTE.match(start) and _remark(grid, i, wordy)))
+    apart = grid.lines[last + 1] > grid.lines[last] + 1 and WORD in grid.kinds[i]
+    return bool(apart or SUMMARY.fullmatch(start) or NOTE.match(start) or _remark(grid, i, wordy))
+
+
+def _remark(grid: Grid, i: int, wordy: Array) -> bool:
+    """Whether a row at the edge of the data is prose rather than a sparse observation."""
+    kinds = grid.kinds[i][grid.kinds[i] != BLANK]
+    ragged = grid.lengths[i] != np.median(grid.lengths[:_DEPTH])
+    if kinds[0] == WORD and (ragged or len(kinds) == 1):
+        return True
+    return bool(wordy[i] > np.isin(kinds, (NUMBER, MISSING)).sum())
+
+
+def _fit(grid: Grid, body: Grid, head: int | None) -> tuple[int, list[str] | None]:
+    """The number of columns and their names. Rows that do not line up are an error."""
+    reach, usual = body.extents(), int(np.bincount(body.lengths).argmax())
+    names = [] if head is None else grid.row(head)[: grid.rows([head]).extents()[0]]
+    width = min(max(int(reach.max()), len(names)), usual)
+    if (odd := (reach > usual) | (body.lengths < width)).any():
+        i = int(odd.argmax())
+        raise InputError(
+            f"There are {body.lengths[i]} cells on {body.show(i)} but {usual} on most lines; "
+            "mark missing cells with NA and quote names that hold the separator "
+            "(one triangle of a correlation matrix needs --n)."
+        )
+    if head is None:
+        return width, None
+    if len(names) <= width <= grid.lengths[head]:
+        return width, names + [""] * (width - len(names))
+    labels = body.column(0)
+    unique = len(set(labels)) == len(labels)
+    if (
+        len(names) == width - 1
+        and unique
+        and (body.kinds[:, 0] == WORD).any() | whole(body.numbers[:, 0]).all()
+    ):
+        return width, ["", *names]  # R gives its row names no heading
+    raise InputError(
+        f"The header on {grid.show(head)} has {len(names)} names for {width} columns; "
+        "correct it, or pass --no-header to skip it."
+    )

@@ -1,0 +1,111 @@
+"""Numbers as people write them, parsed a whole Arrow array of strings at a time."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.words import quoted
+from rankgap.errors import InputError
+
+TEXT = pa.large_string()
+MISSING = (
+    *("", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "nat"),
+    *(".", "..", "...", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n"),
+    *("#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!"),
+)
+_COMMON_MISSING = pa.array(["", "NA", "N/A", "#N/A", ".", "-", "?"], TEXT)
+_SIGNS = r"[\s\pZ]*(?:(?:US|R)?\p{Sc}|%)[\s\pZ]*"
+_GROUP = r"[,'\x{2019}\pZ]"
+_WHOLE = rf"(?:\d+|[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
+_NUMBER = rf"^[-+]?(?:(?:{_WHOLE}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+_SAMPLE = 20_000
+
+
+def parse(cells: pa.Array, decimal: str, awkward: BoolArray) -> tuple[Array, BoolArray]:
+    """The value of each cell (NaN if it has none), and whether the cell is a word.
+
+    Cells not marked `awkward` first try Arrow's cast, which is several times faster than the
+    patterns but fails as a whole. The marks change the speed, never the result.
+    """
+    numbers, words = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
+    present = ~mask(pc.is_in(cells, _COMMON_MISSING))
+    plain = present & ~awkward
+    try:
+        chosen = cells if plain.all() else cells.filter(plain)
+        numbers[plain] = _with_point(chosen, decimal).cast(pa.float64())
+        present &= awkward
+    except pa.ArrowInvalid:
+        pass
+    if present.any():
+        rest = cells.filter(present)
+        numbers[present] = values = _values(_with_point(rest, decimal))
+        words[present] = np.isnan(values) & ~among(rest, MISSING)
+    return numbers, words
+
+
+def is_number(cells: pa.Array, decimal: str) -> BoolArray:
+    """Which cells are numbers if `decimal` is the decimal mark."""
+    return ~np.isnan(_values(_with_point(cells, decimal)))
+
+
+def decimal_mark(cells: pa.Array, separator: str = "") -> tuple[str, list[str]]:
+    """The mark that most of the telling cells use, and notes. 1,234 and 1.234 tell nothing."""
+    if len(cells) > _SAMPLE:
+        cells = cells.take(np.sort(np.random.default_rng(0).integers(len(cells), size=_SAMPLE)))
+    commas = mask(pc.match_substring(cells, ","))
+    if separator != ";" and not commas.any():
+        return ".", []
+    marked = cells.filter(commas | mask(pc.match_substring(cells, ".")))
+    point, comma = is_number(marked, "."), is_number(marked, ",")
+    if (comma & ~point).sum() > (point & ~comma).sum():
+        return ",", []
+    if (point & ~comma).any() or not point.any():
+        return ".", []
+    example = quoted(marked.filter(point)[0].as_py())
+    if separator == ",":
+        return ".", [f"Took commas in numbers such as {example} for thousands separators."]
+    raise InputError(
+        f"The mark in {example} could set off decimals or thousands; "
+        "name the decimal mark with --decimal , or --decimal ."
+    )
+
+
+def among(cells: pa.Array, words: tuple[str, ...]) -> BoolArray:
+    """Which cells are one of these lower-case words, in any letter case."""
+    return mask(pc.is_in(pc.utf8_lower(cells), pa.array(words, TEXT)))
+
+
+def mask(flags: pa.Array) -> BoolArray:
+    return np.asarray(flags.to_numpy(zero_copy_only=False))
+
+
+def translated(cells: pa.Array, old: bytes, new: bytes) -> pa.Array:
+    """Exchange ASCII characters in every cell at once."""
+    valid, offsets, data = pa.concat_arrays([cells]).buffers()  # a slice would drag its parent in
+    data = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(old, new)))
+    return pa.Array.from_buffers(TEXT, len(cells), [valid, offsets, data])
+
+
+def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
+    return translated(cells, b",.", b".,") if decimal == "," else cells
+
+
+def _values(cells: pa.Array) -> Array:
+    """Values of cells that have a decimal point and any of the usual ornaments."""
+    values = np.full(len(cells), np.nan)
+    hopeful = mask(pc.match_substring_regex(cells, r"^[^\pL]*\d|\p{Sc}|(?i:inf)"))
+    cells = cells.filter(hopeful)
+    for pattern, replacement in (
+        (_SIGNS, ""),
+        (r"^[\x{2212}\x{2013}]", "-"),
+        (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),  # accountants' negatives
+        (r"[eE]\x{2212}|[dD]-", "e-"),
+        (r"[dD]\+", "e+"),  # Fortran's exponents
+    ):
+        if pc.any(pc.match_substring_regex(cells, pattern)).as_py():
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    valid = mask(pc.match_substring_regex(cells, _NUMBER))
+    bare = pc.replace_substring_regex(cells.filter(valid), rf"{_GROUP}|^\+", "")
+    values[np.flatnonzero(hopeful)[valid]] = bare.cast(pa.float64())
+    return values

@@ -1,0 +1,1 @@
+"""Simulation studies: their design, runs and scores."""
