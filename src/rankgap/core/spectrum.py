@@ -250,17 +250,24 @@ class CovarianceSpectrum(MatrixSpectrum):
 
 
 class RowsSpectrum(MatrixSpectrum):
-    """The spectrum of centred rows. `resolution` is the rounding error in each column's cells."""
+    """The spectrum of centred rows.
 
-    def __init__(self, rows: Rows, *, resolution: Array | float = 0.0) -> None:
-        self.rows, self.n, self.p = rows, rows.n, rows.p
+    `resolution` is the rounding error in each column's cells. `means` are given where adding them
+    to the rows restores the cells as they were recorded, which is how counts are recognised.
+    """
+
+    def __init__(
+        self, rows: Rows, *, resolution: Array | float = 0.0, means: Array | None = None
+    ) -> None:
+        self.rows, self.n, self.p, self.means = rows, rows.n, rows.p, means
         self.resolution = np.broadcast_to(resolution, self.p)
         self.offers = BOTH_SPECTRA | Needs.COVARIANCE | Needs.ROWS
 
     @classmethod
     def of(cls, data: Array) -> Self:
         """The spectrum of a complete, finite array."""
-        return cls(Rows(data - data.mean(axis=0)))
+        means = data.mean(axis=0)
+        return cls(Rows(data - means), means=means)
 
     @cached_property
     def gram(self) -> Array:  # type: ignore[override]
@@ -304,8 +311,11 @@ class RowsSpectrum(MatrixSpectrum):
     def subset(self, lines: IntArray) -> Self:
         if not self.rows.tall:
             rows = Rows(self.rows, lines=lines)
-            return type(self)(rows.rescaled(centre=rows.means()), resolution=self.resolution)
-        part = type(self)(self.rows.subset(lines), resolution=self.resolution[lines])
+            shift = rows.means()
+            means = None if self.means is None else self.means + shift
+            return type(self)(rows.rescaled(centre=shift), resolution=self.resolution, means=means)
+        means = None if self.means is None else self.means[lines]
+        part = type(self)(self.rows.subset(lines), resolution=self.resolution[lines], means=means)
         if self._has_covariance:
             part.gram = self.gram[np.ix_(lines, lines)]
         return part

@@ -1,7 +1,8 @@
 """A user's data as numbers, with the names of the variables and notes on what was left out."""
 
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,13 @@ class Table:
 
     values: Any
     names: tuple[str, ...] | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Any, ...] = ()
+    labels: Any = None
+    """What names or dates the rows, as a sequence or a pandas index; None if nothing does."""
+    transforms: tuple[int, ...] | None = None
+    """FRED's transformation code for each column, where the file has that row."""
+    others: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The named columns that are not variables, as floats or as strings (None where missing)."""
 
 
 def as_table(data: Any) -> Table:

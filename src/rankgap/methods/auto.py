@@ -43,6 +43,8 @@ class Recommendation(Selection):
     values: Array
     edge: float
     plausible: tuple[int, int]
+    probabilities: Array
+    detectable: int
     white: bool
     reason: str
     left_out: BoolArray = field(default_factory=lambda: np.zeros(0, bool))
@@ -76,6 +78,8 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
             values=spectrum.values,
             edge=0.0,
             plausible=(k, k),
+            probabilities=np.eye(k + 1)[k],
+            detectable=k,
             white=False,
             reason=f"The data have no noise: all eigenvalues after the first {k} are zero.",
         )
@@ -122,6 +126,8 @@ def auto(spectrum: Spectrum, max_rank: int, *, units: str = "judge") -> Recommen
         values=spectrum.values,
         edge=float(edge),
         plausible=(low, high),
+        probabilities=(np.arange(high + 1) >= low) / (high - low + 1),
+        detectable=max(rank, test.rank),
         white=bool(test.white[at]),
         left_out=left_out,
         reason=_reason(rank, spectrum.values / edge, (low, high)),

@@ -42,7 +42,7 @@ def prepare(table: Table, count_factors: Callable[[Spectrum], int] | None) -> Pr
     rows = Rows(data, None if len(kept) == data.shape[1] else kept)
     means = scan.total[kept] / scan.count[kept]
     spectrum = RowsSpectrum(
-        rows.rescaled(centre=means).held(), resolution=precision * scan.size[kept]
+        rows.rescaled(centre=means).held(), resolution=precision * scan.size[kept], means=means
     )
     prepared = Prepared(spectrum, kept, table.names, tuple(notes))
     if scan.count[kept].min() < rows.n:
