@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 from rankgap.errors import InputError
-from rankgap.io.table import as_table
+from rankgap.io.objects import as_table
 
 VALUES = np.random.default_rng(0).normal(size=(12, 3))
 
@@ -40,7 +40,7 @@ def test_missing_cells_become_nan(data):
 
 
 def test_arrays_do_not_import_pandas():
-    code = "import sys, rankgap.io.table as t; t.as_table([[1]]); print('pandas' in sys.modules)"
+    code = "import sys, rankgap.io.objects as t; t.as_table([[1]]); print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

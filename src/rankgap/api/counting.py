@@ -8,7 +8,7 @@ from rankgap.core.checks import whole_number
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.io.limits import check_decomposition
-from rankgap.io.table import as_table
+from rankgap.io.objects import as_table
 from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
 from rankgap.likelihood.results import LRTResult, SequentialResult
 from rankgap.methods.auto import Recommendation

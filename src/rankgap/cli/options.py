@@ -17,7 +17,21 @@ Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row holds names.")
 ]
 Decimal = Annotated[str | None, Option(help="The decimal mark, where the file leaves it unclear.")]
-Drop = Annotated[list[str] | None, Option(help="A column to leave out, by name or position.")]
+Drop = Annotated[list[str] | None, Option(help="Columns to leave out, written as for --columns.")]
+Columns = Annotated[
+    list[str] | None,
+    Option(help="The columns to analyse: names, positions, ranges and patterns, as in Q1:Q9,B*."),
+]
+Missing = Annotated[
+    list[str] | None, Option(help="A number or word that marks a missing cell. Repeat it for more.")
+]
+Sep = Annotated[str | None, Option(help="What separates the cells: a character, tab or space.")]
+Layer = Annotated[str | None, Option(help="The layer of an .h5ad file, or the array of an .npz.")]
+Transform = Annotated[str, Option(help="auto, none, diff, logdiff or log.")]
+Covariates = Annotated[
+    list[str] | None, Option(help="What to regress out: a file, or names of columns.")
+]
+Correlation = Annotated[str, Option(help="pearson, or polychoric for ordered answers.")]
 Sheet = Annotated[str | None, Option(help="The worksheet, by name or position.")]
 
 
@@ -29,6 +43,11 @@ def read(
     decimal: str | None,
     drop: list[str] | None,
     sheet: str | None,
+    *,
+    columns: list[str] | None = None,
+    missing: list[str] | None = None,
+    sep: str | None = None,
+    layer: str | None = None,
 ) -> Any:
     from rankgap.io.read import read_table
 
@@ -40,6 +59,10 @@ def read(
         decimal=decimal,
         drop=drop or (),
         sheet=sheet,
+        columns=columns or None,
+        missing=missing or (),
+        sep=sep,
+        layer=layer,
     )
 
 

@@ -13,7 +13,7 @@ from rankgap.errors import InputError
 from rankgap.io import columns, numerals
 from rankgap.io.grid import Grid
 from rankgap.io.layout import CODES
-from rankgap.io.table import Table, as_table, check_shape
+from rankgap.io.table import Table, check_shape
 
 
 def frame_table(
@@ -30,7 +30,7 @@ def frame_table(
     aside = columns.dropped(drop, names, len(names))
     dtypes = list(frame.dtypes)
     if not (aside or transpose) and all(_sparse_zeros(dtype) for dtype in dtypes):
-        return Table(as_table(frame.sparse.to_coo()).values, tuple(names))
+        return Table(frame.sparse.to_coo(), tuple(names))
 
     notes, rows = [], np.arange(1, len(frame) + 1)
     while len(rows) > 1 and CODES.fullmatch(corner := str(frame.iat[0, 0])):

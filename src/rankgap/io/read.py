@@ -13,7 +13,8 @@ import numpy as np
 
 from rankgap.errors import InputError
 from rankgap.io.limits import check_bytes, check_cells
-from rankgap.io.table import Table, as_table
+from rankgap.io.objects import as_table
+from rankgap.io.table import Table
 
 _NPY, _GZIP, _PARQUET, _MARKET = b"\x93NUMPY", b"\x1f\x8b", b"PAR1", b"%%matrixmarket"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -28,6 +29,10 @@ def read_table(
     decimal: str | None = None,
     drop: Sequence[str] = (),
     sheet: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    missing: Sequence[float | str] = (),
+    sep: str | None = None,
+    layer: str | None = None,
 ) -> Table:
     """Read a table from a file, or from standard input if `path` is "-".
 
@@ -78,7 +83,18 @@ def read_table(
         table = square_table(grid, commented)
     else:
         table = data_table(grid, header=header, drop=drop, transpose=transpose, commented=commented)
-    return replace(table, notes=(*notes, *table.notes))
+    return as_table(replace(table, notes=(*notes, *table.notes)), columns=columns, missing=missing)
+
+
+def read_columns(source: Any) -> dict[str, np.ndarray]:
+    """Every column of a file or a frame, as floats or as strings (None where missing)."""
+    import pandas as pd
+
+    frame = pd.read_csv(source) if isinstance(source, str | Path) else pd.DataFrame(source)
+    return {
+        str(name): column.to_numpy(float if column.dtype.kind in "biuf" else object, na_value=None)
+        for name, column in frame.items()
+    }
 
 
 def _contents(path: str | Path) -> bytes | Path:

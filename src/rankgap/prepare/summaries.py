@@ -8,7 +8,8 @@ from scipy.linalg import eigvalsh
 from rankgap.core.arrays import Array
 from rankgap.core.spectrum import CovarianceSpectrum, Spectrum, descending, to_correlation
 from rankgap.errors import InputError
-from rankgap.io.table import Table, as_table
+from rankgap.io.objects import as_table
+from rankgap.io.table import Table
 from rankgap.prepare.prepared import MIN_COLUMNS, Prepared, describe_columns, resolution_of
 
 MIN_LEADING = 6
