@@ -9,10 +9,10 @@ from scipy import linalg, stats
 from rankgap.errors import InputError
 from rankgap.simulate.entries import entry_sampler
 from rankgap.simulate.populations import draw_rows
-from rankgap.simulate.secular import rank_one_update
 from rankgap.simulate.setting import Setting
 from rankgap.simulate.spectra import add_spikes, draw_noise
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
+from rankgap.theory.secular import rank_one_update
 
 DRAWS = 500
 

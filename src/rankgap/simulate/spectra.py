@@ -12,7 +12,6 @@ from scipy.linalg.lapack import slauum
 
 from rankgap.core.arrays import Array
 from rankgap.core.streams import stream
-from rankgap.simulate.secular import rank_one_update
 from rankgap.simulate.setting import Setting
 from rankgap.theory.white import wishart_factor
 
@@ -59,6 +58,8 @@ def _white(short: int, long: int, rng: np.random.Generator) -> Array:
 
 def add_spikes(setting: Setting, noise: Array, seed: int, replicate: int) -> Array:
     """The min(n - 1, p) sample eigenvalues, descending, given `draw_noise`'s result."""
+    from rankgap.theory.secular import rank_one_update  # Numba is slow to import
+
     rng = stream(seed, setting.key, replicate)
     big_n = setting.n - 1
     poles = noise[noise > 0]
