@@ -5,7 +5,7 @@ from scipy.signal import lfilter
 import rankgap
 from rankgap.auto.edge_test import heights
 from rankgap.core.spectrum import RowsSpectrum, Spectrum
-from rankgap.methods.registry import count_factors
+from rankgap.pipeline import recommend
 from rankgap.report.diagnosis import gap_verdicts
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
@@ -63,7 +63,7 @@ def test_a_few_columns_in_other_units_are_not_factors(times):
 
 def test_small_square_noise_gives_0():
     noise = np.random.default_rng(0).standard_normal((400, 16, 16))
-    assert np.mean([count_factors(RowsSpectrum.of(x)) == 0 for x in noise]) >= 0.98
+    assert np.mean([recommend(RowsSpectrum.of(x)).rank == 0 for x in noise]) >= 0.98
 
 
 def test_sparse_noise_has_no_factor():
@@ -119,7 +119,7 @@ def test_the_diagnosis_agrees_with_the_theory():
         for spike in (2.0, 3.0, 4.0, 5.0):
             setting = Setting(1000, 250, 5, noise=PAPER_LAWS[law], lambda_r0=spike)
             regime, sample = Regime(setting.noise, 1000, 250), spectrum(setting, 0)
-            found = gap_verdicts(sample, count_factors(sample))
+            found = gap_verdicts(sample, int(recommend(sample).rank))
             agreed += [found[name].holds == regime.verdict(name, spike).holds for name in CRITERIA]
     assert np.mean(agreed) >= 0.9
 

@@ -3,20 +3,18 @@
 import numpy as np
 
 from rankgap.core.files import atomic
-from rankgap.core.rows import Rows
-from rankgap.core.spectrum import RowsSpectrum
-from rankgap.methods.registry import count_factors
-from rankgap.prepare.missing import fill_missing
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
+from rankgap.pipeline import prepare
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
 
 
-def observe(setting: Setting, seed: int, replicate: int) -> RowsSpectrum:
+def observe(setting: Setting, seed: int, replicate: int) -> Spectrum:
     """One replicate, as estimators see it."""
     data = draw_rows(setting, seed, replicate)
     if not setting.has_holes:
         return RowsSpectrum.of(data)
-    return RowsSpectrum(fill_missing(Rows(data - np.nanmean(data, axis=0)), count_factors)[0])
+    return prepare(data).spectrum
 
 
 def main(output: str, setting: Setting, seed: int, replicates: range) -> None:

@@ -17,3 +17,9 @@ def whole_number(name: str, value: Any, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 or value < least:
         raise InputError(f"{name} is {value!r}; give a whole number of at least {least}")
     return int(value)  # type: ignore[call-overload]
+
+
+def one_of(name: str, value: object, choices: tuple[str, ...]) -> None:
+    """Refuse anything but one of the `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {value!r}; choose from: {', '.join(choices)}")

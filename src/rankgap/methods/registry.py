@@ -172,11 +172,6 @@ def find(name: str) -> Method:
     return METHODS[name.lower()]
 
 
-def count_factors(spectrum: Spectrum) -> int:
-    """The recommended rank alone."""
-    return int(find("auto").select(spectrum).rank)
-
-
 def in_order(methods: Iterable[Method]) -> list[Method]:
     """Grouped by the question that they answer."""
     return sorted(methods, key=lambda method: (list(QUESTIONS).index(method.question), method.name))

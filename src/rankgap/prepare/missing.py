@@ -1,16 +1,10 @@
-"""Filling missing cells without inventing a factor.
-
-Column means leave the holes' pattern in the data, and it can pass for factors. A factor model with
-too many factors confirms its own. So this uses the fewest after which the data show no more.
-"""
-
-from collections.abc import Callable
+"""Filling missing cells from a factor model."""
 
 import numpy as np
 
 from rankgap.core.arrays import Array
 from rankgap.core.rows import Rows
-from rankgap.core.spectrum import RowsSpectrum, Spectrum
+from rankgap.core.spectrum import RowsSpectrum
 
 MAX_STEPS = 100
 SETTLED = 0.01  # root mean square change of the filled cells, in noise standard deviations
@@ -24,31 +18,21 @@ def missing_in_rows(rows: Rows) -> Array:
     return missing
 
 
-def fill_missing(rows: Rows, count_factors: Callable[[Spectrum], int]) -> tuple[Rows, int]:
-    """The centred rows with each NaN replaced by its expectation, and the number of factors used.
+class Filler:
+    """Fills `rows`, which are centred on the means of the cells that are present."""
 
-    `rows` must be centred on the means of the cells that are present.
-    """
-    share = rows.then(lambda block, i, j: np.isnan(block).astype(float)).means()
-    start = RowsSpectrum(
-        rows.then(lambda block, i, j: np.where(np.isnan(block), 0.0, block)).held()
-    )
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.share = rows.then(lambda block, i, j: np.isnan(block).astype(float)).means()
+        self.start = RowsSpectrum(
+            rows.then(lambda block, i, j: np.where(np.isnan(block), 0.0, block)).held()
+        )
 
-    def attempt(k: int) -> tuple[Rows, int]:
-        filled = _expectations(rows, start, k, share) if k else start.rows
-        return filled, count_factors(RowsSpectrum(filled) if k else start)
-
-    k, too_few, (filled, found) = 0, -1, attempt(0)
-    while found > k:
-        too_few, k = k, found
-        filled, found = attempt(k)
-    while (fewer := max(min(found, k - 1), too_few + 1)) < k:
-        other, found = attempt(fewer)
-        if found > fewer:
-            too_few, found = fewer, k
-        else:
-            k, filled = fewer, other
-    return filled, k
+    def filled(self, k: int) -> RowsSpectrum:
+        """With each NaN replaced by its expectation under k factors."""
+        return (
+            RowsSpectrum(_expectations(self.rows, self.start, k, self.share)) if k else self.start
+        )
 
 
 def _expectations(rows: Rows, start: RowsSpectrum, k: int, share: Array) -> Rows:

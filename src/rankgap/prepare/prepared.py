@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankgap.core.arrays import BoolArray
+from rankgap.core.rows import Rows
 from rankgap.core.spectrum import EPS, Spectrum
 from rankgap.core.words import listing, quoted
 from rankgap.errors import InputError
@@ -17,14 +18,50 @@ MIN_ROWS, MIN_COLUMNS = 3, 2
 class Prepared:
     """Data ready for the estimators, in their own units, with what was done to them.
 
-    `columns` holds the positions that the remaining columns had in the input.
+    Attributes
+    ----------
+    columns, lines
+        The positions that the remaining columns and rows had in the input.
+    names, labels
+        Those of all the input's columns and rows; see `column_names` and `row_labels`.
+    filled
+        The number of missing cells.
+    observed
+        The remaining cells after codes, transforms and covariates, with missing ones still NaN.
+        None if the input was a matrix or eigenvalues.
     """
 
     spectrum: Spectrum
     columns: np.ndarray
     names: tuple[str, ...] | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Any, ...] = ()
     filled: int = 0
+    observed: Rows | None = None
+    lines: np.ndarray | None = None
+    labels: Any = None
+
+    @property
+    def column_names(self) -> tuple[str, ...] | None:
+        """The names of the analysed columns, if they have any."""
+        return self.names and tuple(self.names[j] for j in self.columns)
+
+    @property
+    def row_labels(self) -> Any:
+        """The labels of the rows of `observed`, or else their positions in the input."""
+        if self.labels is None or self.lines is None:
+            return self.lines
+        indexed = self.labels if hasattr(self.labels, "take") else np.array(self.labels, object)
+        return indexed.take(self.lines)
+
+    def keeping_rows(self, which: np.ndarray) -> "Prepared":
+        if self.observed is None or self.lines is None:
+            return self
+        observed = Rows(self.observed, lines=np.arange(len(self.lines))[which])
+        return replace(self, observed=observed, lines=self.lines[which])
+
+    def keeping_columns(self, which: np.ndarray) -> "Prepared":
+        observed = self.observed and self.observed.subset(which)
+        return replace(self, observed=observed, columns=self.columns[which])
 
     def describe(self, which: Any) -> str:
         return describe_columns(self.columns[which], self.names)

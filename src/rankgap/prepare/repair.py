@@ -1,55 +1,59 @@
 """Mending data that have missing cells, or lines that others determine."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from rankgap.core.rows import Rows
-from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum, Spectrum
+from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
 from rankgap.core.words import counted
 from rankgap.errors import InputError
 from rankgap.prepare.dependence import exact_dependents
-from rankgap.prepare.missing import fill_missing, missing_in_rows
+from rankgap.prepare.missing import missing_in_rows
 from rankgap.prepare.prepared import MIN_ROWS, Prepared, check_size
 
 
-def without_holes(prepared: Prepared, count_factors: Callable[[Spectrum], int] | None) -> Prepared:
-    """With `count_factors`, fill the missing cells; without it, drop their rows."""
+def complete_rows(prepared: Prepared) -> Prepared:
+    """Without the rows that have missing cells."""
+    complete, flat = _complete(prepared)
+    check_size(complete.spectrum.n, complete.spectrum.p, " without missing cells")
+    if flat.any():
+        raise InputError(
+            f"The complete rows do not vary in {prepared.describe(flat)}; "
+            "drop the columns with the most missing cells."
+        )
+    dropped = prepared.spectrum.n - complete.spectrum.n
+    return complete.noting(f"Dropped {counted(dropped, 'incomplete row')}.")
+
+
+def ready_to_fill(prepared: Prepared) -> Prepared:
+    """Without empty rows, and without columns that others determine in the complete rows."""
     assert isinstance(prepared.spectrum, RowsSpectrum)
     rows, resolution = prepared.spectrum.rows, prepared.spectrum.resolution
     missing = missing_in_rows(rows)
-    whole = Rows(rows, lines=np.flatnonzero(missing == 0))
+    complete, flat = _complete(prepared)
+    if empty := int(np.sum(missing == rows.p)):
+        rows = Rows(rows, lines=np.flatnonzero(missing < rows.p)).held()
+        prepared = prepared.keeping_rows(missing < rows.p)
+        prepared = prepared.noting(f"Dropped {counted(empty, 'empty row')}.")
+    if rows.p + 10 < complete.spectrum.n < rows.n and not flat.any():
+        # Filling would blur an exact relation, so look for it where the rows are complete.
+        prepared, kept = _without_dependents(replace(prepared, spectrum=complete.spectrum))
+        if len(kept) < rows.p:
+            rows, resolution = rows.subset(kept).held(), resolution[kept]
+    return replace(prepared, spectrum=RowsSpectrum(rows, resolution=resolution))
+
+
+def _complete(prepared: Prepared) -> tuple[Prepared, np.ndarray]:
+    assert isinstance(prepared.spectrum, RowsSpectrum)
+    rows, resolution = prepared.spectrum.rows, prepared.spectrum.resolution
+    kept = missing_in_rows(rows) == 0
+    whole = Rows(rows, lines=np.flatnonzero(kept))
     complete = RowsSpectrum(
         whole.rescaled(centre=whole.means()) if whole.n else whole, resolution=resolution
     )
     flat = complete.variances <= (8 * resolution) ** 2 if whole.n > 1 else np.ones(rows.p, bool)
-    if count_factors is None:
-        check_size(whole.n, whole.p, " without missing cells")
-        if flat.any():
-            raise InputError(
-                f"The complete rows do not vary in {prepared.describe(flat)}; "
-                "drop the columns with the most missing cells."
-            )
-        note = f"Dropped {counted(rows.n - whole.n, 'incomplete row')}."
-        return replace(prepared, spectrum=complete).noting(note)
-
-    if empty := int(np.sum(missing == rows.p)):
-        rows = Rows(rows, lines=np.flatnonzero(missing < rows.p)).held()
-        prepared = prepared.noting(f"Dropped {counted(empty, 'empty row')}.")
-    if whole.n < rows.n and whole.n > rows.p + 10 and not flat.any():
-        # Filling would blur an exact relation, so look for it where the rows are complete.
-        prepared, kept = _without_dependents(replace(prepared, spectrum=complete))
-        if len(kept) < rows.p:
-            rows, resolution = rows.subset(kept).held(), resolution[kept]
-    if filled := int(missing_in_rows(rows).sum()):
-        rows, factors = fill_missing(rows, count_factors)
-        source = f"a {factors}-factor model" if factors else "the column means"
-        share = filled / (rows.n * rows.p)
-        prepared = prepared.noting(
-            f"Filled {counted(filled, 'missing cell')} ({share:.2%}) from {source}."
-        )
-    return replace(prepared, spectrum=RowsSpectrum(rows, resolution=resolution), filled=filled)
+    return replace(prepared.keeping_rows(kept), spectrum=complete, filled=0), flat
 
 
 def without_dependents(prepared: Prepared) -> Prepared:
@@ -68,5 +72,7 @@ def _without_dependents(prepared: Prepared) -> tuple[Prepared, np.ndarray]:
         if which.any():
             lines = prepared.describe_lines(which)
             prepared = prepared.noting(f"Dropped {kind} {lines}, which others determine exactly.")
-    columns = prepared.columns[kept] if spectrum.by_columns else prepared.columns
-    return replace(prepared, spectrum=spectrum.subset(kept), columns=columns), kept
+    prepared = (
+        prepared.keeping_columns(kept) if spectrum.by_columns else prepared.keeping_rows(kept)
+    )
+    return replace(prepared, spectrum=spectrum.subset(kept)), kept

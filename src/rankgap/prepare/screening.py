@@ -1,7 +1,5 @@
 """From a table of observations to a centred matrix without holes or dead columns."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rankgap.core.arrays import Array, BoolArray
@@ -10,16 +8,12 @@ from rankgap.core.spectrum import EPS, RowsSpectrum, Spectrum
 from rankgap.errors import InputError
 from rankgap.io.table import Table
 from rankgap.prepare.prepared import MIN_ROWS, Prepared, check_size, describe_columns, resolution_of
-from rankgap.prepare.repair import without_holes
 
 LARGEST = 1e60  # fourth powers of the data must stay inside double precision
 
 
-def prepare(table: Table, count_factors: Callable[[Spectrum], int] | None) -> Prepared:
-    """Drop empty and constant columns, centre the rest, and deal with missing cells.
-
-    With `count_factors` they are filled from a factor model; without it their rows are dropped.
-    """
+def screened(table: Table) -> Prepared:
+    """Drop empty and constant columns, and centre the rest. Missing cells stay."""
     data, notes = table.values, list(table.notes)
     check_size(*data.shape)
     if not isinstance(data, np.ndarray):
@@ -44,11 +38,10 @@ def prepare(table: Table, count_factors: Callable[[Spectrum], int] | None) -> Pr
     spectrum = RowsSpectrum(
         rows.rescaled(centre=means).held(), resolution=precision * scan.size[kept], means=means
     )
-    prepared = Prepared(spectrum, kept, table.names, tuple(notes))
-    if scan.count[kept].min() < rows.n:
-        prepared = without_holes(prepared, count_factors)
-    kept = prepared.columns
-    if _like_counts(
+    holes = int(np.sum(rows.n - scan.count[kept]))
+    lines = np.arange(rows.n)
+    prepared = Prepared(spectrum, kept, table.names, tuple(notes), holes, rows, lines, table.labels)
+    if not holes and _like_counts(
         scan.low[kept], scan.high[kept], scan.total[kept] / scan.count[kept], prepared.spectrum
     ):
         return prepared.noting(

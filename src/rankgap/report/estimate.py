@@ -9,29 +9,12 @@ from typing import TYPE_CHECKING, Any
 from rankgap.core.arrays import Array
 from rankgap.core.selection import Selection
 from rankgap.methods.auto import Recommendation
+from rankgap.pipeline import Answer
 from rankgap.report.display import Page, Report
 from rankgap.theory.gaps import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True)
-class Answer:
-    """One method's evidence, or the reason why it has none."""
-
-    method: str
-    question: str
-    selection: Selection | None
-    refusal: str | None = None
-
-    @property
-    def rank(self) -> int | None:
-        return None if self.selection is None else int(self.selection.rank)
-
-    @property
-    def at_bound(self) -> bool:
-        return self.selection is not None and self.rank == self.selection.bound
 
 
 @dataclass(frozen=True)
@@ -94,8 +77,18 @@ class Estimate(Report):
         return self.advice.best.plausible
 
     @property
+    def probabilities(self) -> Array:
+        """The probability of each rank, indexed by rank."""
+        return self.advice.best.probabilities
+
+    @property
+    def detectable(self) -> int:
+        """The components that stand above the noise, minor ones included."""
+        return int(self.advice.best.detectable)
+
+    @property
     def reason(self) -> str:
-        return self.advice.best.reason
+        return str(self.advice.best.reason)
 
     @property
     def ranks(self) -> dict[str, int | None]:
@@ -133,7 +126,7 @@ class Estimate(Report):
         unanswered = [
             f"No answer from {', '.join(names)}: {why}." for why, names in refusals.items()
         ]
-        return [*self.preparation, *self.advice.notes, *own, *unanswered]
+        return [str(note) for note in (*self.preparation, *self.advice.notes, *own, *unanswered)]
 
     def rows(self) -> list[dict[str, Any]]:
         """One record for each method."""

@@ -1,0 +1,83 @@
+"""What a caller asks for, checked once."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rankgap.core.checks import one_of, whole_number
+from rankgap.errors import InputError
+from rankgap.methods.registry import METHODS, Method, find, in_order
+
+TRANSFORMS = ("auto", "none", "diff", "logdiff", "log")
+CORRELATIONS = ("pearson", "polychoric")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Request:
+    """The keywords of `rankgap.estimate` that say how to treat the data, and what to run.
+
+    One field is for studies. With `own_units`, an unset `scale` has every method but `auto` read
+    the columns as they were drawn, as the papers do.
+    """
+
+    methods: str | Iterable[str] | None = None
+    max_rank: int | None = None
+    scale: bool | None = None
+    options: Mapping[str, Mapping[str, Any]] | None = None
+    seed: int = 0
+    covariates: Any = None
+    missing: Any = ()
+    columns: Any = None
+    transform: str = "auto"
+    correlation: str = "pearson"
+    own_units: bool = False
+
+    def __post_init__(self) -> None:
+        if self.scale not in (None, True, False):
+            raise InputError(f"scale is {self.scale!r}; give True or False, or leave it out.")
+        one_of("transform", self.transform, TRANSFORMS)
+        one_of("correlation", self.correlation, CORRELATIONS)
+        bound = self.max_rank
+        vars(self).update(
+            seed=whole_number("seed", self.seed, 0),
+            max_rank=None if bound is None else whole_number("max_rank", bound, 1),
+            options=_checked_options(self.options or {}),
+            methods=None if self.methods is None else _checked_names(self.methods),
+        )
+
+    def options_of(self, name: str) -> dict[str, Any]:
+        """One method's options. `scale` reaches `auto` as its `units`."""
+        given = dict((self.options or {}).get(name, {}))
+        units = "judge" if self.scale is None else "ignore" if self.scale else "keep"
+        return {"units": units} | given if name == "auto" else given
+
+    def chosen(self, n: int, p: int) -> list[Method]:
+        """The methods that were named; else the cheap ones, and any that have options."""
+        if self.methods is not None:
+            return [find(name) for name in self.methods]
+        return in_order(
+            method
+            for method in METHODS.values()
+            if method.name in (self.options or {})
+            or (method.default(n, p) if callable(method.default) else method.default)
+        )
+
+
+def _checked_names(methods: Any) -> tuple[str, ...]:
+    if isinstance(methods, str) or not isinstance(methods, Iterable):
+        methods = [methods]
+    names = dict.fromkeys(str(name).lower() for name in methods)
+    if not names:
+        raise InputError("The list of methods is empty; name some, or leave it out.")
+    found = [find(name) for name in names if name != "all"]
+    return tuple(m.name for m in (in_order(METHODS.values()) if "all" in names else found))
+
+
+def _checked_options(options: Any) -> dict[str, dict[str, Any]]:
+    if not isinstance(options, Mapping) or not all(
+        isinstance(given, Mapping) for given in options.values()
+    ):
+        raise InputError('Options go under a method, as in {"pc1": {"noise": 0.5}}.')
+    for name, given in options.items():
+        find(name).check_options(dict(given))
+    return {find(name).name: dict(given) for name, given in options.items()}
