@@ -118,7 +118,8 @@ def test_table_plot_and_json_come_from_one_result():
 def test_the_default_set_is_the_cheap_methods():
     x = factor_data(100, 20)
     extra = set(rankgap.estimate(x, methods="all").ranks) - set(rankgap.estimate(x).ranks)
-    assert extra == {"ed_one_pass", "dpa_thinned", "bema", "lrt", "parallel", "signflip", "dyson"}
+    slow = {"bema", "lrt", "parallel_fa", "hull", "ega", "signflip", "dyson"}
+    assert extra == {"ed_one_pass", "dpa_thinned", *slow}
     assert "map" not in rankgap.estimate(factor_data(300, 200)).ranks
 
 

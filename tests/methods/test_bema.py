@@ -49,7 +49,7 @@ def test_factors_in_unequal_noise(n, p):
     x = factor_data(n, p, strength=40) + gamma_noise(n, p, 2, np.random.default_rng(1))
     answer = bema(RowsSpectrum.of(x), seed=3)
     assert answer.rank == 3
-    assert "500 draws of the fitted noise, with seed 3" in answer.notes[1]
+    assert "500 draws of the fitted noise, with seed 3" in str(answer.notes[1])
 
 
 def test_huge_simulations_are_declined_at_once():

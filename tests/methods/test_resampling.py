@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+import rankgap
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer
+from rankgap.methods.monte_carlo import Borderline, Simulated
 from rankgap.methods.registry import find
 from samples import factor_data
 
@@ -92,10 +94,11 @@ def test_sorted_rows_in_several_blocks(select, n, p):
 def test_notes_give_the_seed_and_call_a_close_case_borderline():
     values = np.r_[5, np.ones(19)]
     clear = parallel(Spectrum(values, 200, 20), seed=7)
-    assert clear.notes == ("threshold from 100 draws of Gaussian columns, with seed 7",)
+    assert clear.notes == (Simulated(100, "Gaussian columns", 7),)
+    assert str(clear.notes[0]) == "threshold from 100 draws of Gaussian columns, with seed 7"
     values[1] = clear.threshold[1]
     values[2:] = (19 - values[1]) / 18
-    assert "borderline: ranks 1 to 2" in parallel(Spectrum(values, 200, 20), seed=7).notes[1]
+    assert parallel(Spectrum(values, 200, 20), seed=7).notes[1] == Borderline(1, 2)
 
 
 @pytest.mark.parametrize("select", [parallel, signflip])
@@ -109,3 +112,37 @@ def test_hours_of_work_are_declined_at_once(select):
 def test_shuffling_needs_rows():
     with pytest.raises(CannotAnswer, match="rows"):
         parallel(Spectrum(np.ones(5), 50, 5), null="shuffle")
+
+
+def test_the_authors_signflip_neither_centres_nor_rescales():
+    x = skewed(12, 120)
+    x -= x.mean(axis=0)
+    spectrum = RowsSpectrum.of(x)
+    answer = signflip(spectrum, 3, draws=1000, quantile=0.9, recentre=False, pairwise=True)
+    assert_is_upper_decile(
+        answer.threshold,
+        lambda rng: np.linalg.svdvals(x * rng.choice([-1, 1], x.shape))[:3] ** 2 / 11,
+    )
+    largest = signflip(spectrum, draws=1000, quantile=1, recentre=False)
+    assert largest.threshold[0] > answer.threshold[0]
+
+
+@pytest.mark.parametrize("null", ["shuffle", "gaussian"])
+def test_common_factor_null_has_the_naive_law(null):
+    x = np.random.default_rng(0).standard_normal((120, 12))
+
+    def reduced_eigenvalues(z):
+        r = np.corrcoef(z.T)
+        return np.linalg.eigvalsh(r - np.diag(1 / np.linalg.inv(r).diagonal()))[:-4:-1]
+
+    options = {"draws": 1000, "quantile": 0.9, "communalities": "smc", "null": null}
+    answer = find("parallel_fa").select(RowsSpectrum.of(x), 3, **options)
+    np.testing.assert_allclose(answer.curve, reduced_eigenvalues(x))
+    assert_is_upper_decile(
+        answer.threshold, lambda rng: reduced_eigenvalues(rng.permuted(x, axis=0))
+    )
+
+
+def test_parallel_analysis_runs_unasked_where_it_is_cheap():
+    assert rankgap.estimate(factor_data(240, 40)).ranks["parallel"] == 3
+    assert not find("parallel").default(2000, 1000)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from rankgap.core.arrays import Array
+from rankgap.core.notes import Note
 from rankgap.core.selection import Selection
 from rankgap.errors import CannotAnswer
 
@@ -13,6 +14,30 @@ Tridiagonal = tuple[Array, Array]
 """The diagonal and the off-diagonal of a symmetric matrix."""
 
 MAX_OPERATIONS = 2e13  # some minutes on one core
+
+
+class Simulated(Note):
+    """Where a threshold came from."""
+
+    draws: int
+    source: str
+    seed: int
+
+    def __str__(self) -> str:
+        return f"threshold from {self.draws} draws of {self.source}, with seed {self.seed}"
+
+
+class Borderline(Note):
+    """The ranks that other draws might have given."""
+
+    fewest: int
+    most: int
+
+    def __str__(self) -> str:
+        return (
+            f"borderline: ranks {self.fewest} to {self.most} are within Monte Carlo error of the "
+            "threshold; more draws may settle it"
+        )
 
 
 def check_work(draws: int, operations: float) -> None:
@@ -60,10 +85,7 @@ def above_null(
     fewest, answer, most = (
         Selection.leading_run(values, limit) for limit in np.quantile(null, levels, axis=0)
     )
-    notes = [f"threshold from {len(null)} draws of {source}, with seed {seed}"]
+    notes: list[Note] = [Simulated(len(null), source, seed)]
     if fewest.rank != most.rank:
-        notes.append(
-            f"borderline: ranks {fewest.rank} to {most.rank} are within Monte Carlo error of the "
-            "threshold; more draws may settle it"
-        )
+        notes.append(Borderline(int(fewest.rank), int(most.rank)))
     return replace(answer, notes=tuple(notes))

@@ -1,14 +1,25 @@
 """Estimators that maximise a ratio of neighbouring eigenvalues, or of their gaps."""
 
+from dataclasses import replace
 from functools import partial
+from numbers import Real
 
 import numpy as np
+from scipy.linalg import svdvals
 
 from rankgap.core.arrays import Array
+from rankgap.core.rows import HELD_CELLS
 from rankgap.core.selection import TIE, Selection
-from rankgap.core.spectrum import Needs, Spectrum
-from rankgap.errors import CannotAnswer
+from rankgap.core.spectrum import EPS, Needs, Spectrum
+from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.registry import method
+
+# Onatski (2009): the critical values of the largest of 1 to 8 ratios of gaps, by level.
+ONATSKI_CRITICAL = {
+    0.1: (3.33, 4.31, 4.91, 5.40, 5.77, 6.13, 6.42, 6.66),
+    0.05: (4.52, 5.73, 6.46, 7.01, 7.50, 7.95, 8.29, 8.59),
+    0.01: (8.74, 10.52, 11.67, 12.56, 13.42, 14.26, 14.88, 15.25),
+}
 
 ratio_method = partial(
     method, question="gap", batched=True, even_factors=True, returns_zero=False, default=True
@@ -61,10 +72,42 @@ def growth_ratio(spectrum: Spectrum, max_rank: int, *, mock: bool = False) -> Se
     assumes="at least one factor; no near ties among noise eigenvalues",
     good_for="comparison only: it jumps when two eigenvalues nearly tie",
 )
-def gap_ratio(spectrum: Spectrum, max_rank: int, *, mock: bool = False) -> Selection:
-    """Rank with the largest ratio of successive eigenvalue gaps (Onatski, 2009)."""
-    top = _with_mock(spectrum, max_rank + 2, mock)
-    gaps = top[..., :-1] - top[..., 1:]
-    tie = TIE * top[..., 1:-1]
-    ratios = gaps[..., :-1] / np.maximum(gaps[..., 1:], tie)
+def gap_ratio(
+    spectrum: Spectrum, max_rank: int, *, mock: bool = False, alpha: float | None = None
+) -> Selection:
+    """Rank with the largest ratio of successive gaps: the rank paper's ON, after Onatski (2009).
+
+    Onatski uses these ratios in a test, and does not maximise them. With a level `alpha` of 0.01,
+    0.05 or 0.1, the answer is the first rank that his test does not reject.
+    """
+    if alpha is not None:
+        return _onatski_test(spectrum, max_rank, alpha)
+    ratios = _gap_ratios(_with_mock(spectrum, max_rank + 2, mock))
     return Selection.argmax(ratios, first_rank=0 if mock else 1)
+
+
+def _gap_ratios(top: Array) -> Array:
+    gaps = top[..., :-1] - top[..., 1:]
+    return gaps[..., :-1] / np.maximum(gaps[..., 1:], TIE * top[..., 1:-1])
+
+
+def _onatski_test(spectrum: Spectrum, max_rank: int, alpha: float) -> Selection:
+    """Test k factors against more, up to a bound of at most 8, for k = 0, 1, ...
+
+    The critical values hold for complex data, so the second half of the rows is multiplied by i
+    and added to the first.
+    """
+    if not isinstance(alpha, Real) or alpha not in ONATSKI_CRITICAL:
+        raise InputError(f"alpha is {alpha!r}; Onatski's test has levels 0.01, 0.05 and 0.1")
+    if Needs.ROWS not in spectrum.offers:
+        raise CannotAnswer("needs the rows for Onatski's test")
+    half, critical = spectrum.n // 2, ONATSKI_CRITICAL[alpha]
+    if (bound := min(max_rank, len(critical), half - 2)) < 1:
+        raise CannotAnswer("needs at least 6 observations for Onatski's test")
+    if spectrum.n * spectrum.p > HELD_CELLS:
+        raise CannotAnswer("Onatski's test would need a complex matrix as large as the data")
+    rows = spectrum.rows.dense()
+    values = svdvals(rows[:half] + 1j * rows[half : 2 * half])[: bound + 2] ** 2
+    ratios = _gap_ratios(np.maximum(values, EPS * values[0]))
+    largest = np.maximum.accumulate(ratios[::-1])[::-1]
+    return replace(Selection.leading_run(largest, critical[:bound][::-1]), bound=bound)

@@ -50,7 +50,7 @@ class EmptyCells(Note):
     def __str__(self) -> str:
         return (
             "Empty cells would have put the correlation at 1 or -1 in "
-            f"{counted(self.pairs, 'pair')} of items; up to half an observation was moved into them."
+            f"{counted(self.pairs, 'pair')} of items; up to half an observation was put in them."
         )
 
 
