@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from rankgap.cli import counting, launch, planning
+from rankgap.cli import counting, launch, planning, solving
 from rankgap.cli.options import flag
 from rankgap.errors import SPELLING, InputError
 
@@ -20,7 +20,14 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (counting.estimate, counting.lrt, planning.gaps, planning.methods):
+for command in (
+    counting.estimate,
+    solving.fit,
+    solving.compare,
+    counting.lrt,
+    planning.gaps,
+    planning.methods,
+):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "allow_interspersed_args": False})(
     launch.reproduce

@@ -37,7 +37,9 @@ class Rotated:
 
     @property
     def correlations(self) -> Array:
-        return self.axes.T @ self.axes
+        matrix = self.axes.T @ self.axes
+        np.fill_diagonal(matrix, 1)
+        return matrix
 
     def variances(self, weights: Array | float = 1.0) -> Array:
         """The common variance that falls to each factor, summed over variables with `weights`."""

@@ -1,0 +1,201 @@
+"""One prepared data set, and the solutions, comparison and report that share the work on it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame, Index, Series
+
+from rankgap import pipeline
+from rankgap.core.checks import one_of, whole_number
+from rankgap.core.notes import Note
+from rankgap.core.spectrum import RowsSpectrum, Spectrum
+from rankgap.errors import InputError
+from rankgap.factor.extraction import EXTRACTIONS, Extracted, Extractor
+from rankgap.factor.rotation import ROTATIONS, Rotated, rotate
+from rankgap.factor.scores import row_scores
+from rankgap.likelihood.ratio import Untestable, likelihood_ratio_test
+from rankgap.methods.auto import Recommendation
+from rankgap.methods.registry import find
+from rankgap.pipeline import Request
+from rankgap.prepare.polychoric import latent_correlation
+from rankgap.report.comparison import TestedCompleteRows, Untested
+from rankgap.report.loadings import SALIENT
+from rankgap.report.paragraph import methods_paragraph
+from rankgap.report.solution import Solution, UnfinishedRotation
+from rankgap.report.summary import Summary
+
+NEIGHBOURS = 2  # beyond the plausible ranks, in a comparison
+FARTHEST = 8  # from the recommended rank, likewise
+RIVALS = {"ml": ("parallel", "ekc", "map"), "pca": ("parallel", "ic2", "ed", "er")}
+
+
+class Analysis:
+    """The arguments are those of `rankgap.fit`; `request` holds those shared with `estimate`."""
+
+    def __init__(
+        self,
+        data: Any = None,
+        *,
+        cov: Any = None,
+        n: int | None = None,
+        rotation: str | None = None,
+        extraction: str = "auto",
+        request: Request,
+    ) -> None:
+        if rotation is not None:
+            one_of("rotation", rotation, ROTATIONS)
+        one_of("extraction", extraction, EXTRACTIONS)
+        self.request, self.rotation = request, rotation
+        self.prepared = prepared = pipeline.prepare(data, request, cov=cov, n=n)
+        self.notes: tuple[Note, ...] = prepared.notes
+        latent = None
+        if request.correlation == "polychoric" and prepared.observed is not None:
+            found = latent_correlation(prepared.observed.dense())
+            latent, self.notes = found.matrix, (*self.notes, *found.notes)
+        self.scaled = request.scale is not False
+        self.extractor = Extractor(prepared, extraction, scaled=self.scaled, latent=latent)
+        self._rotated: dict[int, tuple[str, Rotated]] = {}
+
+    @cached_property
+    def best(self) -> Recommendation:
+        return pipeline.recommend(self.prepared, self.request)
+
+    def solution(self, k: int | None) -> Solution:
+        """The rotated solution, with k factors or with the recommended number."""
+        advice = self.best.notes if k is None else ()
+        k = int(self.best.rank) if k is None else whole_number("k", k, 0)
+        found, (rotation, rotated) = self.extractor.extract(k), self._rotate(k)
+        prepared = self.prepared
+        variables = Index(prepared.column_names or prepared.columns, name="variable")
+        factors = [f"{'F' if found.extraction == 'ml' else 'PC'}{j + 1}" for j in range(k)]
+        scores, matrix = None, self.extractor.correlation(found.extraction)
+        if prepared.observed is not None:
+            plain = row_scores(prepared.observed, found.weights, found.loadings, found.uniquenesses)
+            scores = DataFrame(plain @ rotated.axes, prepared.row_labels, factors)
+        return Solution(
+            loadings=DataFrame(rotated.loadings, variables, factors),
+            factor_correlations=DataFrame(rotated.correlations, factors, factors),
+            uniquenesses=Series(found.uniquenesses, variables, name="uniqueness"),
+            variance_explained=Series(rotated.variances(found.shares), factors, name="share"),
+            scores=scores,
+            correlation=None
+            if matrix is None
+            else DataFrame(matrix, variables, variables.rename(None)),
+            extraction=found.extraction,
+            rotation=rotation,
+            scaled=self.scaled or found.extraction == "ml",
+            n=prepared.spectrum.n,
+            **asdict(found.indices),
+            converged=found.converged and rotated.converged,
+            heywood=tuple(variables[list(found.heywood)].tolist()),
+            records=(
+                *self.notes,
+                *advice,
+                *found.notes,
+                *[UnfinishedRotation(rotation)] * (not rotated.converged),
+            ),
+        )
+
+    def comparison(self, ks: Iterable[int] | None, also: int | None = None) -> DataFrame:
+        """One row for each of `ks`, or else for the neighbours of the recommendation and `also`."""
+        chosen = self._neighbours(also) if ks is None else self._checked(ks)
+        # Largest first, so that the fewer components are among those found already.
+        solutions = {k: self.extractor.extract(k) for k in reversed(chosen)}
+        pvalues, remarks = self._tests([k for k in chosen if solutions[k].extraction == "ml"])
+        rows = [self._row(k, solutions[k], pvalues.get(k, math.nan)) for k in chosen]
+        table = DataFrame(rows, index=chosen)
+        fitted = [note for k in chosen for note in solutions[k].notes]
+        notes = dict.fromkeys(map(str, (*self.notes, *self.best.notes, *fitted, *remarks)))
+        table.attrs = {"rank": int(self.best.rank), "notes": list(notes)}
+        return table
+
+    def summary(self, k: int | None, ks: Iterable[int] | None = None) -> Summary:
+        """The solution and the comparison, with other methods' answers and a methods paragraph."""
+        solution, spectrum = self.solution(k), self.extractor.spectrum
+        request = self.request
+        if request.methods is None:
+            cheap = request.chosen(spectrum.n, spectrum.p)
+            rivals = [name for name in RIVALS[solution.extraction] if find(name) in cheap]
+            request = replace(request, methods=[*rivals, *(request.options or {})])
+        others = [name for name in request.methods or () if name != "auto"]
+        answers = pipeline.answer(self.prepared, replace(request, methods=others)) if others else {}
+        paragraph, references = methods_paragraph(solution, self.best, answers, self.prepared)
+        return Summary(
+            solution,
+            self.comparison(ks, solution.k),
+            paragraph,
+            tuple(references),
+            spectrum.values,
+            self.best,
+            answers,
+        )
+
+    def _rotate(self, k: int) -> tuple[str, Rotated]:
+        if k not in self._rotated:
+            found = self.extractor.extract(k)
+            name = self.rotation or ("oblimin" if found.extraction == "ml" else "none")
+            name = name if k > 1 else "none"
+            self._rotated[k] = name, rotate(found.loadings, name, seed=self.request.seed)
+        return self._rotated[k]
+
+    def _neighbours(self, also: int | None) -> list[int]:
+        rank, (low, high) = int(self.best.rank), self.best.plausible
+        first = max(min(low, rank) - NEIGHBOURS, rank - FARTHEST, 0)
+        last = min(max(high, rank) + NEIGHBOURS, rank + FARTHEST, self.extractor.most)
+        return sorted({*range(first, last + 1), rank if also is None else also})
+
+    def _checked(self, ks: Any) -> list[int]:
+        chosen, most = set(), self.extractor.spectrum.nonzero
+        for k in ks if isinstance(ks, Iterable) and not isinstance(ks, str) else [ks]:
+            if (k := whole_number("k", k, 0)) > most:
+                self.extractor.extract(k)  # refuses, before a long range is gone through
+            chosen.add(k)
+        if not chosen:
+            raise InputError("There are no numbers of factors to compare; give some, or none.")
+        return sorted(chosen)
+
+    def _row(self, k: int, found: Extracted, pvalue: float) -> dict[str, Any]:
+        values, chances = self.extractor.spectrum.values, self.best.probabilities
+        rotated, indices = self._rotate(k)[1], found.indices
+        salient = (np.abs(rotated.loadings) >= SALIENT).sum(axis=0)
+        return {
+            "k": k,
+            "probability": float(chances[k]) if k < len(chances) else 0.0,
+            "eigenvalue": values[k - 1] if k else math.nan,
+            "cumulative_variance": values[:k].sum() / values.sum(),
+            "rmsea": indices.rmsea,
+            "rmsea_low": indices.rmsea_interval[0],
+            "rmsea_high": indices.rmsea_interval[1],
+            "tli": indices.tli,
+            "bic": indices.bic,
+            "pvalue": pvalue,
+            "fewest_salient": int(salient.min()) if k else 0,
+            "heywood": bool(found.heywood),
+            "converged": found.converged and rotated.converged,
+        }
+
+    def _tests(self, ks: list[int]) -> tuple[dict[int, float], list[Note]]:
+        """The calibrated test's p-values, and notes on how they came about or why they did not."""
+        ks = [k for k in ks if self.extractor.extract(k).indices.df]
+        if not ks:
+            return {}, []
+        if self.extractor.is_latent:
+            return {}, [Untested((), "it is not valid on polychoric correlations")]
+        spectrum: Spectrum = self.prepared.spectrum
+        notes: list[Note] = []
+        if (cells := self.extractor.holed) is not None:
+            complete = cells[~np.isnan(cells).any(axis=1)]
+            if len(complete) <= spectrum.p:
+                return {}, [Untested((), "it needs more complete rows than variables")]
+            spectrum, notes = RowsSpectrum.of(complete), [TestedCompleteRows(len(complete))]
+        try:
+            tests = {k: likelihood_ratio_test(spectrum, k, seed=self.request.seed) for k in ks}
+        except Untestable as error:
+            return {}, [Untested((), str(error))]
+        if withheld := [k for k in ks if tests[k].withheld]:
+            notes.append(Untested(tuple(withheld), str(tests[withheld[-1]].reason)))
+        return {k: test.pvalue for k, test in tests.items()}, notes
