@@ -42,7 +42,7 @@ def test_workbook(tmp_path):
         table = read_table(path, sheet=sheet)
         np.testing.assert_array_equal(table.values, VALUES)
         assert table.names == ("a", "b", "c")
-        assert f"Read sheet '{said}'" in table.notes[0]
+        assert f"Read sheet '{said}'" in str(table.notes[0])
     matrix = read_table(path, sheet="Correlations", square=True)
     np.testing.assert_allclose(matrix.values, FRAME.corr())
     with pytest.raises(InputError, match="--sheet one of 'About', 'Data'"):

@@ -143,7 +143,7 @@ def test_what_is_not_data_is_left_out_and_reported(read, form):
     table = read(content)
     np.testing.assert_array_equal(table.values, VALUES)
     assert table.names == NAMES
-    assert said in " ".join(table.notes)
+    assert said in " ".join(map(str, table.notes))
 
 
 @pytest.mark.parametrize("label", [None, "s{}".format, "{}".format])

@@ -112,7 +112,7 @@ def test_labels_are_set_aside(labels):
     table = as_table(frame)
     np.testing.assert_array_equal(table.values, VALUES.astype("float32"), strict=True)
     assert table.names == ("a", "a", "b")
-    assert "'which'" in table.notes[0]
+    assert "'which'" in str(table.notes[0])
 
 
 def test_row_of_transformation_codes_is_skipped():
@@ -120,4 +120,4 @@ def test_row_of_transformation_codes_is_skipped():
     frame.insert(0, "sasdate", ["Transform:", *(f"{i}/1/1959" for i in range(1, 13))])
     table = as_table(frame)
     np.testing.assert_array_equal(table.values, VALUES)
-    assert "Transform:" in table.notes[0]
+    assert "Transform:" in str(table.notes[0])

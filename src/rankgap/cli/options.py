@@ -4,8 +4,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from rankgap.errors import InputError
+
 File = Annotated[
-    str, Argument(help="CSV, TSV, text (also .gz), Excel, Parquet, .npy, Matrix Market, or -.")
+    str,
+    Argument(
+        help="Text, Excel, SPSS, Stata, SAS, Parquet, NumPy, .h5ad, 10x, PLINK, or - for stdin."
+    ),
 ]
 N = Annotated[
     int | None, Option("--n", help="The file is a covariance or correlation matrix of N rows.")
@@ -26,13 +31,13 @@ Missing = Annotated[
     list[str] | None, Option(help="A number or word that marks a missing cell. Repeat it for more.")
 ]
 Sep = Annotated[str | None, Option(help="What separates the cells: a character, tab or space.")]
-Layer = Annotated[str | None, Option(help="The layer of an .h5ad file, or the array of an .npz.")]
+Layer = Annotated[str | None, Option(help="The layer of an .h5ad file, or raw.")]
 Transform = Annotated[str, Option(help="auto, none, diff, logdiff or log.")]
 Covariates = Annotated[
     list[str] | None, Option(help="What to regress out: a file, or names of columns.")
 ]
 Correlation = Annotated[str, Option(help="pearson, or polychoric for ordered answers.")]
-Sheet = Annotated[str | None, Option(help="The worksheet, by name or position.")]
+Sheet = Annotated[str | None, Option(help="The worksheet, or an archive's member.")]
 
 
 def read(
@@ -51,7 +56,7 @@ def read(
 ) -> Any:
     from rankgap.io.read import read_table
 
-    return read_table(
+    table = read_table(
         file,
         square=square,
         transpose=transpose,
@@ -64,6 +69,12 @@ def read(
         sep=sep,
         layer=layer,
     )
+    if not square and table.lists_eigenvalues:
+        raise InputError(
+            "The file is one list of falling numbers; if they are eigenvalues, give the numbers of "
+            "observations and variables with --n and --p."
+        )
+    return table
 
 
 def flag(name: str, value: object) -> str:

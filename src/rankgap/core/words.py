@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 
-def listing(items: Sequence[str], limit: int = 6) -> str:
-    """The first few items, for a message."""
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + more
+def listing(items: Sequence[str], limit: int = 6, total: int | None = None) -> str:
+    """The first few items, for a message. `total` counts them, if not all are passed."""
+    rest = (len(items) if total is None else total) - limit
+    return ", ".join(items[:limit]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,6 +1,6 @@
-"""The cells of a text file, a worksheet or a DataFrame's text columns, each known by its kind."""
+"""The cells of a text file, a worksheet or a DataFrame, each known by its kind."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,13 +10,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rankgap.core.arrays import Array, BoolArray, IntArray
-from rankgap.core.words import listing, quoted
+from rankgap.core.notes import Note
+from rankgap.core.words import quoted
 from rankgap.io import numerals
 from rankgap.io.limits import check_cells
+from rankgap.io.notes import Line, SkippedRows
+from rankgap.io.table import as_slice
 
 BLANK, MISSING, NUMBER, WORD = range(4)
-_ROW = 2**32  # a cell's key is its row times this, plus its column
-_VERBATIM = 20  # rows at the top whose numbers keep their spelling, since they may be names
+_PLANES = ("numbers", "kinds", "spelled")
+_VERBATIM = 20  # lines at the top whose numbers keep their spelling, since they may be names
 
 
 @dataclass(frozen=True)
@@ -24,144 +27,131 @@ class Grid:
     """Rows of cells, padded with blanks to one width.
 
     Row i has `lengths[i]` cells, and the user knows it as `unit` number `lines[i]`. `numbers` is
-    NaN wherever `kinds` is not NUMBER. To save memory, few numbers keep their text: that of cell
-    (i, j) is `spellings[k]` if `keys[k] == starts[i] + j`.
+    NaN wherever `kinds` is not NUMBER. A cell's text is `spellings[spelled[i, j]]`, which is
+    empty for most numbers, to save memory.
     """
 
     numbers: Array
     kinds: NDArray[np.int8]
+    spelled: NDArray[np.int32]
+    spellings: pa.Array
     lengths: IntArray
     lines: IntArray
-    starts: IntArray
-    keys: IntArray
-    spellings: pa.Array
     decimal: str
     unit: str
 
     @classmethod
-    def parse(
-        cls,
-        cells: pa.Array,
-        lengths: IntArray,
-        lines: IntArray,
-        decimal: str,
-        unit: str,
-        wordy: Sequence[int] = (),
+    def blank(
+        cls, width: int, lengths: IntArray, lines: IntArray, decimal: str, unit: str
     ) -> "Grid":
-        """Read `cells`, which hold the rows one after another. `wordy` columns are a hint."""
-        n, width = len(lengths), int(lengths.max(initial=1))
-        check_cells(n * width)
-        place = np.arange(width)
-        held = place < lengths[:, None]
-        top = (lines <= _VERBATIM)[:, None]
-        values, words = numerals.parse(cells, decimal, (held & np.isin(place, wordy))[held])
-        filled = pc.binary_length(cells).to_numpy() > 0
-        numbers, kinds = np.full((n, width), np.nan), np.zeros((n, width), np.int8)
-        numbers[held] = values
-        kinds[held] = filled.view(np.int8) + ~np.isnan(values) + np.int8(2) * words
-        kept = (kinds != BLANK) & (~np.isfinite(numbers) | top | (place == 0))
-        i, j = np.divmod(np.flatnonzero(kept), width)
-        starts, spellings = np.arange(n) * _ROW, cells.filter(kept[held])
-        return cls(numbers, kinds, lengths, lines, starts, starts[i] + j, spellings, decimal, unit)
+        shape = len(lines), width
+        check_cells(len(lines) * width)
+        planes = np.full(shape, np.nan), np.zeros(shape, np.int8), np.zeros(shape, np.int32)
+        return cls(*planes, pa.array([""], numerals.TEXT), lengths, lines, decimal, unit)
 
     @classmethod
-    def stack(cls, parts: Iterable["Grid"], most: int) -> "Grid":
-        """One grid from parts that have at most `most` rows in all, each dropped once copied."""
-        numbers, kinds = np.empty((most, 0)), np.empty((most, 0), np.int8)
-        n, lengths, lines, keys, spellings = 0, [], [], [], []
-        for part in parts:
-            depth, width = part.kinds.shape
-            if width > kinds.shape[1]:
-                check_cells(most * width)
-                before = numbers[:n], kinds[:n]
-                numbers, kinds = np.empty((most, width)), np.zeros((most, width), np.int8)
-                numbers[:n], known = np.nan, np.s_[:n, : before[0].shape[1]]
-                numbers[known], kinds[known] = before
-            here = np.s_[n : n + depth, :width]
-            numbers[here], kinds[here] = part.numbers, part.kinds
-            numbers[n : n + depth, width:] = np.nan
-            lengths.append(part.lengths)
-            lines.append(part.lines)
-            keys.append(part.keys + n * _ROW)
-            spellings.append(part.spellings)
-            n += depth
-        return replace(
-            part,
-            numbers=numbers[:n],
-            kinds=kinds[:n],
-            lengths=np.concatenate(lengths),
-            lines=np.concatenate(lines),
-            starts=np.arange(n) * _ROW,
-            keys=np.concatenate(keys),
-            spellings=pa.concat_arrays(spellings),
-        )
+    def parse(
+        cls, cells: pa.Array, lengths: IntArray, lines: IntArray, decimal: str, unit: str
+    ) -> "Grid":
+        """Read `cells`, which hold the rows one after another."""
+        grid = cls.blank(int(lengths.max(initial=1)), lengths, lines, decimal, unit)
+        place = np.arange(grid.width)
+        held, cells = place < lengths[:, None], pc.utf8_trim_whitespace(cells)
+        values, words = numerals.parse(cells, decimal)
+        filled = pc.binary_length(cells).to_numpy() > 0
+        grid.numbers[held] = values
+        grid.kinds[held] = filled.view(np.int8) + ~np.isnan(values) + np.int8(2) * words
+        verbatim = (lines <= _VERBATIM)[:, None] | (place == 0)
+        kept = (grid.kinds != BLANK) & (~np.isfinite(grid.numbers) | verbatim)
+        coded = cells.filter(kept[held]).dictionary_encode()
+        grid.spelled[kept] = coded.indices.to_numpy() + 1
+        return replace(grid, spellings=pa.concat_arrays([grid.spellings, coded.dictionary]))
 
-    def placed(self, numbers: Array, places: IntArray) -> "Grid":
-        """These columns put at `places` in an array whose other columns are all finite."""
-        kinds = np.full(numbers.shape, NUMBER, np.int8)
-        numbers[:, places], kinds[:, places] = self.numbers, self.kinds
-        j = self.keys % _ROW
-        lengths, keys = np.full(len(numbers), numbers.shape[-1]), self.keys - j + places[j]
-        return replace(self, numbers=numbers, kinds=kinds, lengths=lengths, keys=keys)
+    @classmethod
+    def stack(cls, parts: list["Grid"]) -> "Grid":
+        """The parts one under another. The list is emptied as they are copied, to save memory."""
+        lengths = np.concatenate([part.lengths for part in parts])
+        lines = np.concatenate([part.lines for part in parts])
+        width, spellings = max(part.width for part in parts), [part.spellings for part in parts]
+        grid = cls.blank(width, lengths, lines, parts[0].decimal, parts[0].unit)
+        top = known = 0
+        while parts:
+            part = parts.pop(0)
+            here = np.s_[top : top + len(part.lines), : part.width]
+            grid.numbers[here], grid.kinds[here] = part.numbers, part.kinds
+            np.add(part.spelled, known, out=grid.spelled[here], where=part.spelled > 0)
+            top, known = top + len(part.lines), known + len(part.spellings)
+        return replace(grid, spellings=pa.concat_arrays(spellings))
+
+    @property
+    def width(self) -> int:
+        return int(self.kinds.shape[1])
+
+    def spread(self, places: Any, width: int) -> "Grid":
+        """These columns at `places` in a wider grid, whose other cells are blank."""
+        lengths = np.full(len(self.lines), width)
+        grid = Grid.blank(width, lengths, self.lines, self.decimal, self.unit)
+        for name in _PLANES:
+            getattr(grid, name)[:, places] = getattr(self, name)
+        return replace(grid, spellings=self.spellings)
 
     def rows(self, chosen: Any) -> "Grid":
-        fields = ("starts", "lengths", "lines", "numbers", "kinds")
+        fields = (*_PLANES, "lengths", "lines")
         return replace(self, **{name: getattr(self, name)[chosen] for name in fields})
+
+    def columns(self, left: int, right: int) -> "Grid":
+        planes = {name: getattr(self, name)[:, left:right] for name in _PLANES}
+        return replace(self, lengths=self.lengths - left, **planes)
 
     def trimmed(self) -> "Grid":
         """Without empty rows, and without the empty columns on either side."""
-        used, filled = np.flatnonzero(self.kinds.any(axis=0)), self.kinds.any(axis=1)
-        left, right = (used[0], used[-1] + 1) if len(used) else (0, 0)
-        grid = replace(
-            self,
-            starts=self.starts + left,
-            lengths=self.lengths - left,
-            numbers=self.numbers[:, left:right],
-            kinds=self.kinds[:, left:right],
-        )
-        rows = np.flatnonzero(filled)
-        adjacent = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
-        return grid.rows(slice(rows[0], rows[-1] + 1) if adjacent else rows)
+        used = np.flatnonzero(self.kinds.any(axis=0))
+        grid = self.columns(used[0], used[-1] + 1) if len(used) else self
+        return grid.rows(as_slice(np.flatnonzero(self.kinds.any(axis=1))))
 
     def extents(self) -> IntArray:
         """The length of each row up to its last filled cell."""
         return extents(self.kinds != BLANK)
 
-    def texts(self, i: Any, j: Any) -> pa.Array:
-        """The cells in rows `i` and columns `j`, which broadcast against each other."""
-        i, j = np.broadcast_arrays(np.atleast_1d(i), j)
-        wanted = self.starts[i] + j
-        at = np.searchsorted(self.keys, wanted)
-        lost = wanted != self.keys.take(at, mode="clip") if len(self.keys) else at == 0
-        numbers = pa.array(np.where(lost, self.numbers[i, j], np.nan), from_pandas=True)
-        spelled = self.spellings.take(pa.array(at, mask=lost))
-        return pc.coalesce(spelled, numbers.cast(numerals.TEXT)).fill_null("")
+    def find(self, pattern: str) -> tuple[IntArray, IntArray]:
+        """The rows and columns of the words that match a regular expression, in any letter case."""
+        hits = numerals.mask(pc.match_substring_regex(self.spellings, pattern, ignore_case=True))
+        if not hits.any():
+            return np.arange(0), np.arange(0)
+        i, j = np.nonzero(hits[self.spelled] & (self.kinds == WORD))
+        return i, j
+
+    def put(self, i: Any, j: Any, values: Any) -> None:
+        """Give cells a value, or make them missing with NaN. They keep their text."""
+        self.numbers[i, j], self.kinds[i, j] = values, np.where(np.isnan(values), MISSING, NUMBER)
+
+    def texts(self, i: Any, j: Any) -> list[str]:
+        """The cells in rows `i` and columns `j`, which index as they would an array."""
+        spelled, numbers = np.atleast_1d(self.spelled[i, j], self.numbers[i, j])
+        lost = pa.array(np.where(spelled, np.nan, numbers), from_pandas=True).cast(numerals.TEXT)
+        return list(pc.coalesce(lost, self.spellings.take(spelled)).to_pylist())
 
     def row(self, i: int) -> list[str]:
-        return list(self.texts(i, np.arange(self.kinds.shape[1])).to_pylist())
+        return self.texts(i, slice(None))
 
     def column(self, j: int) -> list[str]:
-        return list(self.texts(np.arange(len(self.lines)), j).to_pylist())
-
-    def cell(self, i: int, j: int) -> str:
-        return str(self.texts(i, j)[0].as_py())
+        return self.texts(slice(None), j)
 
     def first(self, i: int) -> str:
         """The first filled cell of a row."""
-        return self.cell(i, int(np.argmax(self.kinds[i] != BLANK)))
+        return self.texts(i, np.argmax(self.kinds[i] != BLANK))[0]
 
     def place(self, i: int) -> str:
         return f"{self.unit} {self.lines[i]}"
 
     def show(self, i: int) -> str:
         """Where a row is and how it begins."""
-        start = self.texts(i, np.flatnonzero(self.kinds[i])[:25]).to_pylist()
+        start = self.texts(i, np.flatnonzero(self.kinds[i])[:25])
         return f"{self.place(i)} ({quoted(' '.join(start))})"
 
-    def skipped(self, rows: Any, reason: str) -> list[str]:
+    def skipped(self, rows: Sequence[int], reason: Line) -> list[Note]:
         """The note for rows that are left out, if there are any."""
-        shown = [self.show(i) if k < 3 else "" for k, i in enumerate(rows)]
-        return [f"Skipped {listing(shown, 3)}: {reason}."] if shown else []
+        return [SkippedRows(tuple(map(self.show, rows[:3])), len(rows), reason)] if rows else []
 
 
 def extents(marks: BoolArray) -> IntArray:

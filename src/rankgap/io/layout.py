@@ -2,57 +2,66 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from rankgap.core.arrays import Array, BoolArray
-from rankgap.errors import InputError
-from rankgap.io import columns
-from rankgap.io.columns import whole
+from rankgap.core.notes import Note
+from rankgap.errors import InputError, option
+from rankgap.io import exports, labels
 from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid
-from rankgap.io.table import Table
+from rankgap.io.labels import Aside, whole
+from rankgap.io.notes import FirstTable, Line, NumericHeader, SkippedEmpty, TransformRow
 
 SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|means?|average|median):?")
 _SPREAD = re.compile(r"(?i)sd|std\.? ?(dev\.?)?|standard deviation|var(iance)?|min|max|n|count")
 CODES = re.compile(r"(?i)(transform\w*|t?codes?|factors|units?):?")
+_TRANSFORM = re.compile(r"(?i)(transform\w*|tcodes?):?")
 NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\s*[:.]|[np]\s*[=<]|\*")
 _DASHES = re.compile(r"[-=:\u2013\u2014]{2,}")
 _DEPTH = 200  # rows that are enough to judge the first one by
 
 
-def data_table(
-    grid: Grid,
-    *,
-    header: bool | None,
-    drop: Sequence[str],
-    transpose: bool,
-    commented: Sequence[str] = (),
-) -> Table:
+@dataclass(frozen=True)
+class Body:
+    """The rows of a table that are observations, with all of its columns."""
+
+    grid: Grid
+    names: list[str] | None
+    notes: list[Note]
+    transforms: Array | None = None
+    aside: Aside = field(default_factory=dict)
+    """The columns that their type shows to be labels."""
+    dtypes: list[np.dtype] | None = None
+
+
+def find_body(grid: Grid, header: bool | None, commented: Sequence[str] = ()) -> Body:
     """The observations in a trimmed grid. `commented` are names to use if it has no header."""
-    coded = columns.code_answers(grid)
     numbers, words = grid.kinds == NUMBER, grid.kinds == WORD
-    usual = np.bincount(grid.lengths[numbers.any(axis=1)], minlength=1).argmax()
-    numeric = numbers.sum(axis=0) >= np.maximum(words.sum(axis=0), 1)
+    if not numbers.any():
+        return _of_words(grid)
+    usual = np.bincount(grid.lengths[numbers.any(axis=1)]).argmax()
+    numeric = _count(numbers, 0) >= np.maximum(_count(words, 0), 1)
     numeric[usual:] = False  # a number far out in a line of prose makes no column
     if not numeric.any():
         numeric = numbers.any(axis=0)
-    count, wordy = (numbers & numeric).sum(axis=1), (words & numeric).sum(axis=1)
+    count, wordy = _count(numbers & numeric, 1), _count(words & numeric, 1)
     plausible = (count > wordy) if (count > wordy).any() else (count > 0)
-    if not plausible.any():
-        raise InputError(
-            f"No cell is a number, from {grid.show(0)} on; give a table of numbers that are "
-            "separated by commas, semicolons, tabs or spaces."
-        )
     solid = np.flatnonzero(plausible & (count > np.median(count[plausible]) / 2))
     first, last = int(solid[0]), int(solid[-1])
+    if following := _next_table(grid, first, count, wordy):
+        body = find_body(grid.rows(slice(following[0])).trimmed(), header, commented)
+        body.notes.append(FirstTable(grid.show(following[1])))
+        return body
 
     head = None if header is False else _header(grid, first, numeric, wordy, header)
     top = first if head is None else head + 1
     while head is None and top and not _remark(grid, top - 1, wordy):
         top -= 1
-    notes = grid.skipped(range(top if head is None else head), "text above the table")
+    notes = grid.skipped(range(top if head is None else head), Line.ABOVE)
     if head is not None and wordy[head] <= count[head]:
-        notes.append(f"Took {grid.show(head)} for the header; --no-header makes it data.")
+        notes.append(NumericHeader(grid.show(head)))
 
     start, end = top, len(count)
     while (
@@ -64,29 +73,76 @@ def data_table(
     while end - 1 > start and _footer(grid, end - 1, last, wordy):
         end -= 1
     if start >= end:
-        raise InputError("There are no rows under the header; if it is data, pass --no-header.")
-    notes += grid.skipped(range(top, start), "units or codes, not an observation")
-    notes += grid.skipped(range(end, len(count)), "a footnote or summary, not an observation")
-    body = grid.rows(slice(start, end))
-    if empty := int(body.lines[-1] - body.lines[0]) + 1 - len(body.lines):
-        notes.append(f"Skipped {empty:,} {grid.unit}(s) with no data between the observations.")
+        raise InputError(
+            f"There are no rows under the header; if it is data, pass {option('header', False)}."
+        )
+    transforms, said = under_header(grid, {i: grid.first(i) for i in range(top, start)})
+    notes += said + grid.skipped(range(end, len(count)), Line.FOOTER)
+    rows = grid.rows(slice(start, end))
+    if empty := int(rows.lines[-1] - rows.lines[0]) + 1 - len(rows.lines):
+        notes.append(SkippedEmpty(empty, grid.unit))
 
-    width, names = _fit(grid, body, head)
+    width, names = _fit(grid, rows, head)
     if names is None and len(commented) == width and header is not False:
         names = list(commented)
-    aside = columns.dropped(drop, names, width)
-    aside |= columns.text_labels(body, names, aside, "leave the column out with --drop")
-    values = body.numbers[:, :width]
-    aside |= columns.numeric_labels(values, names, aside)
-    notes += columns.report(aside, coded[:width], names)
-    keep = [j for j in range(width) if j not in aside]
-    adjacent = keep[-1] - keep[0] + 1 == len(keep)
-    values = values[:, slice(keep[0], keep[-1] + 1) if adjacent else keep]
-    if transpose:
-        label = columns.naming(aside)
-        return Table(values.T, None if label is None else tuple(body.column(label)), tuple(notes))
-    kept = tuple(names[j] or f"column {j + 1}" for j in keep) if names else None
-    return Table(values, kept, tuple(notes))
+    if names and start > top:
+        names = exports.item_names(names, grid.row(top))
+    return Body(rows.columns(0, width), names, notes, transforms)
+
+
+def under_header(grid: Grid, starts: dict[int, str]) -> tuple[Array | None, list[Note]]:
+    """FRED's codes, if they are in one of these rows (each with its first cell), and notes."""
+    for i, start in starts.items():
+        codes = grid.numbers[i]
+        if _TRANSFORM.fullmatch(start) and np.isin(codes[~np.isnan(codes)], range(1, 8)).all():
+            rest = [k for k in starts if k != i]
+            return codes, [*grid.skipped(rest, Line.UNITS), TransformRow(grid.show(i))]
+    return None, grid.skipped(list(starts), Line.UNITS)
+
+
+def _count(marks: BoolArray, axis: int) -> Array:
+    return marks.sum(axis=axis, dtype=np.int32)  # twice as fast as the default type
+
+
+def _of_words(grid: Grid) -> Body:
+    """A table with no number at all, whose header can only be its first full row."""
+    reach = grid.extents()
+    head = int(np.argmax(reach >= np.median(reach)))
+    if head + 1 == len(reach):
+        raise no_numbers(grid)
+    rows = grid.rows(slice(head + 1, None))
+    return Body(rows, grid.row(head), grid.skipped(range(head), Line.ABOVE))
+
+
+def no_numbers(grid: Grid) -> InputError:
+    return InputError(
+        f"No cell is a number, from {grid.show(0)} on; give a table of numbers, "
+        f"or name what separates its cells with {option('sep')}."
+    )
+
+
+def _next_table(grid: Grid, first: int, count: Array, wordy: Array) -> tuple[int, int] | None:
+    """The rows of a second table's title and header. A title or a gap must set it apart."""
+    gap = np.diff(grid.lines, prepend=0) > 1
+    after_break = np.flatnonzero(gap[1:-1] | (count[:-2] == 0)) + 1
+    for i in after_break[(after_break > first + 2) & (count[after_break + 1] > 0)].tolist():
+        # A header of numbers is known only by being the first table's again.
+        again = count[i] > 2 and np.array_equal(grid.numbers[i], grid.numbers[first], True)
+        worded = wordy[i] > 4 * count[i] and 2 * len(set(grid.row(i))) > grid.lengths[i]
+        if not (worded or (again and (np.diff(grid.numbers[i, 1:]) > 0).all())):
+            continue
+        filled, top = (grid.kinds[i : i + 2] != BLANK).sum(axis=1), i
+        while not count[top - 1] and _title(grid, top - 1):
+            top -= 1
+        if filled[0] >= filled[1] - 1 and (top < i or gap[i]):
+            return top, i
+    return None
+
+
+def _title(grid: Grid, i: int) -> bool:
+    """Whether a row is words alone, in one cell or in another number of cells than the next row."""
+    kinds = grid.kinds[i][grid.kinds[i] != BLANK]
+    return WORD in kinds and (len(kinds) == 1 or grid.lengths[i] != grid.lengths[i + 1])
 
 
 def _header(
@@ -96,6 +152,9 @@ def _header(
     width = int(np.flatnonzero(numeric)[-1]) + 1
     reach, length = grid.rows(slice(first + _DEPTH)).extents(), grid.lengths[first]
     filled = (grid.kinds[:first] != BLANK).sum(axis=1)
+    for i in range(max(first - 4, 0), first):
+        if filled[i] > 2 and exports.survey_columns(grid.row(i)):
+            return i
     rows = [
         i
         for i in range(first)
@@ -122,10 +181,10 @@ def _names_in_numbers(grid: Grid, i: int, numeric: BoolArray, *, ask: bool) -> b
     if not len(below.lines):
         return False
     labelled = (below.kinds[:, 0] == WORD).all()
-    labelled |= 0 in columns.numeric_labels(below.numbers, None, {})
+    labelled |= 0 in labels.numeric_labels(below.numbers, None, {})
     # Above row labels, R leaves the corner out, and others leave it empty or name the labels.
     short = bool(labelled and grid.lengths[i] == below.lengths.min() - 1)
-    corner = short or bool(labelled and columns.label_name(grid.cell(i, 0)))
+    corner = short or bool(labelled and labels.label_name(grid.texts(i, 0)[0]))
     used = numeric & (kinds == NUMBER)
     used[0] &= short or not labelled
     verdict = _codes_or_values(grid.numbers[i, used], below.numbers[:, used], corner)
@@ -133,7 +192,8 @@ def _names_in_numbers(grid: Grid, i: int, numeric: BoolArray, *, ask: bool) -> b
         verdict = corner or None
     if verdict is None and ask:
         raise InputError(
-            f"The cells on {grid.show(i)} could be names or data; pass --header or --no-header."
+            f"The cells on {grid.show(i)} could be names or data; "
+            f"pass {option('header', True)} or {option('header', False)}."
         )
     return bool(verdict)
 
@@ -212,15 +272,14 @@ def _fit(grid: Grid, body: Grid, head: int | None) -> tuple[int, list[str] | Non
         i = int(odd.argmax())
         raise InputError(
             f"There are {body.lengths[i]} cells on {body.show(i)} but {usual} on most lines; "
-            "mark missing cells with NA and quote names that hold the separator "
-            "(one triangle of a correlation matrix needs --n)."
+            "mark missing cells with NA, quote names that hold the separator, or name it with "
+            f"{option('sep')} (one triangle of a correlation matrix needs {option('n')})."
         )
     if head is None:
         return width, None
     if len(names) <= width <= grid.lengths[head]:
         return width, names + [""] * (width - len(names))
-    labels = body.column(0)
-    unique = len(set(labels)) == len(labels)
+    unique = len(set(body.column(0))) == len(body.lines)
     if (
         len(names) == width - 1
         and unique
@@ -229,5 +288,5 @@ def _fit(grid: Grid, body: Grid, head: int | None) -> tuple[int, list[str] | Non
         return width, ["", *names]  # R gives its row names no heading
     raise InputError(
         f"The header on {grid.show(head)} has {len(names)} names for {width} columns; "
-        "correct it, or pass --no-header to skip it."
+        f"correct it, or pass {option('header', False)} to skip it."
     )

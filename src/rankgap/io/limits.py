@@ -1,5 +1,9 @@
 """How large a file, and the matrix in it, may be."""
 
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
 from rankgap.errors import InputError
 
 MAX_BYTES = 2 * 10**9  # of a file that is read whole, after decompression
@@ -7,6 +11,7 @@ MAX_CELLS = 500 * 10**6  # of a dense table, or stored entries of a sparse one
 MAX_SIDE = 30_000  # of the smaller dimension, which is the side of the Gram matrix
 MAX_PRODUCT = 2 * 10**11  # of rows times columns, even when sparse or memory-mapped
 GRAM_COPIES = 7
+_OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def check_bytes(size: int) -> None:
@@ -34,8 +39,43 @@ def check_decomposition(n: int, p: int) -> None:
         raise InputError(f"{size}, and the limit on its smaller side is {MAX_SIDE:,}; {remedy}")
     if n * p > MAX_PRODUCT:
         raise InputError(f"{size} and hours, and the limit is {MAX_PRODUCT:.0e} cells; {remedy}")
-    if needed > 1e9:
-        import psutil
+    if needed > 1e8 and needed > (limit := memory_limit()):
+        raise InputError(f"{size}, and this process may use {limit / 1e9:.1f} GB; {remedy}")
 
-        if needed > (total := psutil.virtual_memory().total):
-            raise InputError(f"{size}, and this machine has {total / 1e9:.1f} GB; {remedy}")
+
+def memory_limit() -> int:
+    """The bytes that this process may use: the machine's, or less in a container or a Slurm job."""
+    import psutil
+
+    return min(psutil.virtual_memory().total, *_group_limits(), *_slurm_limits(), _address_limit())
+
+
+def _group_limits() -> Iterator[int]:
+    """The limits of this process's control group (version 1 or 2), and of those above it."""
+    for line in _OWN_GROUPS.read_text().splitlines() if _OWN_GROUPS.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        name, own = "memory.limit_in_bytes" if controllers else "memory.max", PurePosixPath(group)
+        for folder in (own, *own.parents):
+            file = _GROUPS / controllers / folder.relative_to("/") / name
+            if os.access(file, os.R_OK) and (limit := file.read_text().strip()).isdecimal():
+                yield int(limit)
+
+
+def _slurm_limits() -> Iterator[int]:
+    """A job's allocation, which a cluster may enforce without control groups. 0 is a whole node."""
+    per_node, per_cpu, cpus = (
+        int(value) if (value := os.environ.get(f"SLURM_{name}", "")).isdecimal() else 0
+        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+    )
+    if megabytes := per_node or per_cpu * cpus:
+        yield megabytes * 2**20
+
+
+def _address_limit() -> int:
+    """What `ulimit -v` allows, where the system has it."""
+    import psutil
+
+    limit = psutil.Process().rlimit(psutil.RLIMIT_AS)[0] if psutil.LINUX else -1
+    return limit if limit > 0 else 2**63

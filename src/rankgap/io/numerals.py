@@ -5,42 +5,37 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.notes import Note
 from rankgap.core.words import quoted
-from rankgap.errors import InputError
+from rankgap.errors import InputError, option
+from rankgap.io.notes import ThousandsCommas
 
 TEXT = pa.large_string()
 MISSING = (
     *("", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "nat"),
+    *("nd", "n.d.", "n/d", ":"),
     *(".", "..", "...", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n"),
-    *("#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!"),
+    *("#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
 )
-_COMMON_MISSING = pa.array(["", "NA", "N/A", "#N/A", ".", "-", "?"], TEXT)
+_PLAIN = r"^-?\d+(\.\d*)?([eE][-+]?\d+)?$"
 _SIGNS = r"[\s\pZ]*(?:(?:US|R)?\p{Sc}|%)[\s\pZ]*"
 _GROUP = r"[,'\x{2019}\pZ]"
 _WHOLE = rf"(?:\d+|[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
 _NUMBER = rf"^[-+]?(?:(?:{_WHOLE}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+FLAG = r" +\(?[bcdefimnprsuvz]{1,3}\)?"  # Eurostat's: break, estimate, provisional and so on
 _SAMPLE = 20_000
 
 
-def parse(cells: pa.Array, decimal: str, awkward: BoolArray) -> tuple[Array, BoolArray]:
-    """The value of each cell (NaN if it has none), and whether the cell is a word.
-
-    Cells not marked `awkward` first try Arrow's cast, which is several times faster than the
-    patterns but fails as a whole. The marks change the speed, never the result.
-    """
-    numbers, words = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
-    present = ~mask(pc.is_in(cells, _COMMON_MISSING))
-    plain = present & ~awkward
-    try:
-        chosen = cells if plain.all() else cells.filter(plain)
-        numbers[plain] = _with_point(chosen, decimal).cast(pa.float64())
-        present &= awkward
-    except pa.ArrowInvalid:
-        pass
-    if present.any():
-        rest = cells.filter(present)
-        numbers[present] = values = _values(_with_point(rest, decimal))
-        words[present] = np.isnan(values) & ~among(rest, MISSING)
+def parse(cells: pa.Array, decimal: str) -> tuple[Array, BoolArray]:
+    """The value of each cell (NaN if it has none), and whether the cell is a word."""
+    numbers, words = np.empty(len(cells)), np.zeros(len(cells), bool)
+    pointed = _with_point(cells, decimal)
+    plain = mask(pc.match_substring_regex(pointed, _PLAIN))
+    numbers[plain] = pointed.filter(plain).cast(pa.float64())
+    rest = cells.filter(~plain).dictionary_encode()
+    values, which = _values(_with_point(rest.dictionary, decimal)), rest.indices.to_numpy()
+    missing = mask(pc.is_in(pc.utf8_lower(rest.dictionary), pa.array(MISSING, TEXT)))
+    numbers[~plain], words[~plain] = values[which], (np.isnan(values) & ~missing)[which]
     return numbers, words
 
 
@@ -49,10 +44,11 @@ def is_number(cells: pa.Array, decimal: str) -> BoolArray:
     return ~np.isnan(_values(_with_point(cells, decimal)))
 
 
-def decimal_mark(cells: pa.Array, separator: str = "") -> tuple[str, list[str]]:
+def decimal_mark(cells: pa.Array, separator: str = "") -> tuple[str, list[Note]]:
     """The mark that most of the telling cells use, and notes. 1,234 and 1.234 tell nothing."""
     if len(cells) > _SAMPLE:
         cells = cells.take(np.sort(np.random.default_rng(0).integers(len(cells), size=_SAMPLE)))
+    cells = pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), f"{FLAG}$", "")
     commas = mask(pc.match_substring(cells, ","))
     if separator != ";" and not commas.any():
         return ".", []
@@ -62,33 +58,26 @@ def decimal_mark(cells: pa.Array, separator: str = "") -> tuple[str, list[str]]:
         return ",", []
     if (point & ~comma).any() or not point.any():
         return ".", []
-    example = quoted(marked.filter(point)[0].as_py())
+    example = marked.filter(point)[0].as_py()
     if separator == ",":
-        return ".", [f"Took commas in numbers such as {example} for thousands separators."]
+        return ".", [ThousandsCommas(example)]
     raise InputError(
-        f"The mark in {example} could set off decimals or thousands; "
-        "name the decimal mark with --decimal , or --decimal ."
+        f"The mark in {quoted(example)} could set off decimals or thousands; "
+        f"name the decimal mark with {option('decimal', ',')} or {option('decimal', '.')}"
     )
-
-
-def among(cells: pa.Array, words: tuple[str, ...]) -> BoolArray:
-    """Which cells are one of these lower-case words, in any letter case."""
-    return mask(pc.is_in(pc.utf8_lower(cells), pa.array(words, TEXT)))
 
 
 def mask(flags: pa.Array) -> BoolArray:
     return np.asarray(flags.to_numpy(zero_copy_only=False))
 
 
-def translated(cells: pa.Array, old: bytes, new: bytes) -> pa.Array:
-    """Exchange ASCII characters in every cell at once."""
-    valid, offsets, data = pa.concat_arrays([cells]).buffers()  # a slice would drag its parent in
-    data = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(old, new)))
-    return pa.Array.from_buffers(TEXT, len(cells), [valid, offsets, data])
-
-
 def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
-    return translated(cells, b",.", b".,") if decimal == "," else cells
+    """The cells with commas and points exchanged, if the decimal mark is a comma."""
+    if decimal == "." or not len(cells):
+        return cells
+    valid, offsets, data = pa.concat_arrays([cells]).buffers()  # a slice would drag its parent in
+    data = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.Array.from_buffers(TEXT, len(cells), [valid, offsets, data])
 
 
 def _values(cells: pa.Array) -> Array:

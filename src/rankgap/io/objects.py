@@ -1,51 +1,55 @@
 """Data in memory as a Table."""
 
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rankgap.errors import InputError
-from rankgap.io.table import Table, check_shape
+from rankgap.errors import InputError, option
+from rankgap.io.genomics import anndata_table
+from rankgap.io.selection import Codes, Columns, choose_columns, mark_missing, split_codes
+from rankgap.io.stored import Stored, is_a, matrix_of
+from rankgap.io.table import Table, checked
 
 
 def as_table(
-    data: Any, *, columns: str | Sequence[str] | None = None, missing: Sequence[float | str] = ()
+    data: Any, *, columns: Columns | None = None, missing: Codes = (), layer: str | None = None
 ) -> Table:
-    """Make a Table of an array, masked array, nested list, sparse matrix or DataFrame."""
-    table = _table(data)
-    if columns is not None:
-        names = table.names or ()
-        keep = [names.index(name) for name in columns]
-        table = replace(table, values=table.values[:, keep], names=tuple(columns))
-    if codes := [float(code) for code in missing if str(code)[-1].isdigit()]:
-        table = replace(table, values=np.where(np.isin(table.values, codes), np.nan, table.values))
-    return table
+    """Make a Table of an array, nested list, sparse matrix, DataFrame, AnnData or Dask array.
 
-
-def _table(data: Any) -> Table:
-    if isinstance(data, Table):
-        return data
-    # An object cannot come from a package that has not been imported.
-    pandas, sparse = sys.modules.get("pandas"), sys.modules.get("scipy.sparse")
-    if pandas and isinstance(data, pandas.DataFrame):
+    `columns` and `missing` are as for `read_table`, and apply to a Table too. `layer` is an
+    AnnData object's.
+    """
+    if is_a(data, "anndata", "AnnData"):
+        data = anndata_table(data, layer)
+    elif layer is not None:
+        raise InputError(f"The data are not an AnnData object; leave out {option('layer')}.")
+    if (frame := as_frame(data)) is not None:
         from rankgap.io.frames import frame_table
 
-        return frame_table(data)
-    if not (isinstance(data, np.memmap) or (sparse and sparse.issparse(data))):
-        data = _array(data)
-    check_shape(data.shape)
-    if data.dtype.kind == "c":
-        raise InputError("The data are complex numbers; pass their real parts or magnitudes.")
-    if data.dtype.kind not in "biuf":
-        raise InputError(f"The data are of type {data.dtype}; pass real numbers or a DataFrame.")
-    return Table(data)
+        return mark_missing(frame_table(frame, columns=columns, missing=missing), missing)
+    if not isinstance(data, Table):
+        data, sparse = matrix_of(data), sys.modules.get("scipy.sparse")
+        if not (isinstance(data, np.memmap | Stored) or (sparse and sparse.issparse(data))):
+            data = _array(data, split_codes(missing)[1])
+        data = Table(checked(data))
+    return mark_missing(choose_columns(data, columns), missing)
 
 
-def _array(data: Any) -> np.ndarray:
+def as_frame(data: Any) -> Any:
+    """A pandas, polars or Arrow table as a pandas DataFrame, and None for anything else."""
+    if is_a(data, "polars", "LazyFrame"):
+        data = data.collect()
+    if is_a(data, "polars", "DataFrame") or is_a(data, "pyarrow", "Table"):
+        return data.to_pandas()
+    return data if is_a(data, "pandas", "DataFrame") else None
+
+
+def _array(data: Any, missing: list[str]) -> np.ndarray:
     try:
+        # `numpy.asarray` would drop the masks of a list's rows.
+        masked = isinstance(data, list | tuple) and any(map(np.ma.isMaskedArray, data))
+        data = np.ma.stack(data) if masked else data
         array = np.asarray(data)
     except ValueError:
         raise InputError("The rows differ in length; pad the short ones with NaN.") from None
@@ -57,11 +61,14 @@ def _array(data: Any) -> np.ndarray:
     if np.ma.is_masked(data) and array.dtype.kind in "biufO":
         array = np.where(data.mask, np.nan, array)
     if array.ndim == 2 and array.dtype.kind in "OUS":
+        if missing:
+            words = np.strings.lower(np.strings.strip(array.astype(str)))
+            array = np.where(np.isin(words, missing), np.nan, array.astype(object))
         try:
             return array.astype(float)
         except (TypeError, ValueError) as error:
             raise InputError(
-                f"The data are not all real numbers ({error}); "
-                "correct that cell, or pass a DataFrame to have label columns set aside."
+                f"The data are not all real numbers ({error}); correct that cell, name the word in "
+                f"{option('missing')}, or pass a DataFrame to have label columns set aside."
             ) from None
     return array

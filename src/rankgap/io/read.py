@@ -1,23 +1,30 @@
 """Reading a data file. Its first bytes, not its name, decide the format."""
 
-import gzip
-import io
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rankgap.errors import InputError
-from rankgap.io.limits import check_bytes, check_cells
-from rankgap.io.objects import as_table
-from rankgap.io.table import Table
+from rankgap.core.notes import Note
+from rankgap.errors import InputError, option
+from rankgap.io import arrays, genomics
+from rankgap.io.objects import as_frame
+from rankgap.io.selection import Codes, Columns, choose_columns, listed, mark_missing, split_codes
+from rankgap.io.separator import named_separator
+from rankgap.io.source import Format, Source, open_source
+from rankgap.io.table import Table, checked
 
-_NPY, _GZIP, _PARQUET, _MARKET = b"\x93NUMPY", b"\x1f\x8b", b"PAR1", b"%%matrixmarket"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+if TYPE_CHECKING:
+    from rankgap.io.grid import Grid
+
+_CELLS = (Format.TEXT, Format.WORKBOOK)
+_MATRICES = {
+    Format.NPY: arrays.npy_table,
+    Format.NPZ: arrays.npz_table,
+    Format.MARKET: arrays.market_table,
+    Format.PLINK: genomics.plink_table,
+}
 
 
 def read_table(
@@ -27,156 +34,181 @@ def read_table(
     square: bool = False,
     header: bool | None = None,
     decimal: str | None = None,
-    drop: Sequence[str] = (),
+    drop: Columns = (),
     sheet: str | None = None,
-    columns: str | Sequence[str] | None = None,
-    missing: Sequence[float | str] = (),
+    columns: Columns | None = None,
+    missing: Codes = (),
     sep: str | None = None,
     layer: str | None = None,
 ) -> Table:
-    """Read a table from a file, or from standard input if `path` is "-".
+    """Read a table from a file, leaving out titles, footnotes and columns of labels.
 
-    transpose: variables are in rows, and the label column names them.
-    square: the file is a covariance or correlation matrix, or a list of eigenvalues. Cells
-        outside a triangle come back as NaN, and so does a diagonal that is left out.
-    header: whether the table's first row holds names. Judged from the file by default.
-    decimal: "." or ",". Judged from the file by default.
-    drop: columns of the file to leave out, each by name or by position from 1.
-    sheet: the worksheet, by name or by position from 1.
+    Parameters
+    ----------
+    path : str or Path
+        Text, a workbook, Parquet, Feather, SPSS, Stata, SAS, `.npy`, `.npz`, Matrix Market,
+        `.h5ad`, a 10x folder or `.h5`, or PLINK's `.bed`. "-" is standard input.
+    transpose : bool
+        Variables are in rows, and the label column names them.
+    square : bool
+        The file is a covariance or correlation matrix, or a list of eigenvalues. Cells outside a
+        triangle come back as NaN, and so does a diagonal that is left out.
+    header : bool, optional
+        Whether the table's first row holds names. Judged from the file by default.
+    decimal : {".", ","}, optional
+        Judged from the file by default.
+    drop : str or list of str
+        Columns of the file to leave out, written as for `columns`.
+    sheet : str, optional
+        The worksheet, by name or by position from 1, or the member of a zip or `.npz` archive.
+    columns : str or list of str, optional
+        The columns of the file to keep: names, positions from 1, ranges such as "Q1:Q20" and
+        patterns such as "bfi_*". A column that is named by itself is never taken for a label.
+    missing : number, str or list of them
+        Codes that mark a missing cell, beside the usual ones such as NA.
+    sep : str, optional
+        What separates the cells of a text file: a character, "tab" or "space".
+    layer : str, optional
+        The layer of an `.h5ad` file, or "raw". By default X.
+
+    Returns
+    -------
+    Table
+        The numbers, their names and labels, and notes on whatever was left out or recoded.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or can be read in two ways.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import rankgap
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "survey.csv")
+    ...     _ = path.write_text("name;Q1;Q2;age\\nAda;4;-99;36\\nBo;2;5;41\\n")
+    ...     table = rankgap.read_table(path, columns="Q*", missing=-99)
+    >>> table.names, table.labels
+    (('Q1', 'Q2'), ('Ada', 'Bo'))
+    >>> table.values.tolist()
+    [[4.0, nan], [2.0, 5.0]]
     """
     if decimal not in (None, ".", ","):
-        raise InputError(f"{decimal!r} is not a decimal mark; pass --decimal , or --decimal .")
-    drop = [drop] if isinstance(drop, str) else drop
-    if square and drop:
-        raise InputError("--drop applies to observations; remove the variable from the matrix.")
-    raw = _contents(path)
-    if sheet is not None and not (isinstance(raw, bytes) and raw.startswith(_WORKBOOKS)):
-        raise InputError("The file is not a workbook; leave out --sheet.")
-    if isinstance(raw, Path) or raw.startswith(_NPY):
-        return _bare(_npy(raw), transpose, square, drop)
-    if raw[: len(_MARKET)].lower() == _MARKET:
-        return _bare(_matrix_market(raw), transpose, square, drop)
-    if raw.startswith(_PARQUET) and b"\0" in raw:  # a header may begin with the gene PAR1
+        raise InputError(
+            f"{decimal!r} is not a decimal mark; "
+            f"pass {option('decimal', ',')} or {option('decimal', '.')}"
+        )
+    if square and (listed(drop) or columns is not None):
+        raise InputError(
+            f"{option('drop' if listed(drop) else 'columns')} applies to observations; "
+            "remove the variables from the matrix."
+        )
+    source = open_source(path, None if sheet is None else str(sheet))
+    if layer is not None and source.format is not Format.HDF5:
+        raise InputError(f"The file is not an .h5ad file; leave out {option('layer')}.")
+    if sep is not None and source.format is not Format.TEXT:
+        raise InputError(f"The file is not text; leave out {option('sep')}.")
+
+    notes = list(source.notes)
+    if source.format in _CELLS:
+        grid, commented, said = _grid(source, decimal, sep)
+        del source  # the bytes are as large as the table
+        notes += said
+        if square:
+            from rankgap.io.square import square_table
+
+            table, transpose = square_table(grid, commented), False
+        else:
+            table = _grid_table(grid, commented, header, columns, drop, missing, transpose)
+    elif source.format in (*_MATRICES, Format.HDF5, Format.TENX):
+        table = _matrix_table(source, layer, square)
+        table = choose_columns(table, columns, drop)
+        transpose &= source.format is not Format.TENX  # its genes are in rows, and already turned
+    else:
         from rankgap.io.frames import frame_table
+        from rankgap.io.statistical import read_frame
 
-        remedy = "leave the column out with --drop"
-        frame = _parquet(raw)
-        return frame_table(frame, drop=drop, transpose=transpose, decimal=decimal, remedy=remedy)
-
-    from rankgap.io.layout import data_table
-    from rankgap.io.square import square_table
-    from rankgap.io.text import text_grid
-
-    commented: list[str] = []
-    if raw.startswith(_WORKBOOKS):
-        from rankgap.io.workbook import sheet_grid
-
-        with _reading("workbook"):
-            grid, notes = sheet_grid(raw, sheet, decimal)
-    else:
-        grid, commented, notes = text_grid(raw, decimal)
-    del raw
-    grid = grid.trimmed()
-    if not grid.kinds.size:
-        raise InputError("There are no data in the file; check that it is the right one.")
-    if square:
-        table = square_table(grid, commented)
-    else:
-        table = data_table(grid, header=header, drop=drop, transpose=transpose, commented=commented)
-    return as_table(replace(table, notes=(*notes, *table.notes)), columns=columns, missing=missing)
+        frame, said = read_frame(source)
+        notes += said
+        table = frame_table(
+            frame, columns=columns, drop=drop, missing=missing, transpose=transpose, decimal=decimal
+        )
+    table = mark_missing(replace(table, notes=(*notes, *table.notes)), missing)
+    return table.transposed() if transpose else table
 
 
 def read_columns(source: Any) -> dict[str, np.ndarray]:
     """Every column of a file or a frame, as floats or as strings (None where missing)."""
-    import pandas as pd
+    from rankgap.io.frames import frame_columns
+    from rankgap.io.layout import find_body
+    from rankgap.io.statistical import read_frame
+    from rankgap.io.variables import every_column
 
-    frame = pd.read_csv(source) if isinstance(source, str | Path) else pd.DataFrame(source)
-    return {
-        str(name): column.to_numpy(float if column.dtype.kind in "biuf" else object, na_value=None)
-        for name, column in frame.items()
-    }
+    if not isinstance(source, str | Path):
+        import pandas as pd
 
-
-def _contents(path: str | Path) -> bytes | Path:
-    """The decompressed bytes, or the path itself if the file can be memory-mapped."""
-    try:
-        if str(path) == "-":
-            raw = _drain(sys.stdin.buffer)
-        else:
-            path = Path(path)
-            with path.open("rb") as file:
-                if path.is_file() and file.peek(len(_NPY)).startswith(_NPY):
-                    return path
-                check_bytes(path.stat().st_size)
-                raw = file.read() if path.is_file() else _drain(file)
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {str(path)!r} ({error.strerror}); give the path of a data file."
-        ) from None
-    if raw.startswith(_GZIP):
-        with _reading("gzip file"), gzip.open(io.BytesIO(raw)) as unpacked:
-            raw = _drain(unpacked)
-    if not raw:
-        source = "Standard input" if str(path) == "-" else repr(str(path))
-        raise InputError(f"{source} is empty; give a table of numbers.")
-    return raw
+        frame = as_frame(source)
+        return frame_columns(pd.DataFrame(source) if frame is None else frame)
+    file = open_source(source, None)
+    if file.format in _CELLS:
+        grid, commented, _ = _grid(file, None, None)
+        return every_column(find_body(grid, None, commented))
+    if file.format in (Format.NPY, Format.NPZ):
+        values = np.asarray(_matrix_table(file, None, True).values, float)
+        return {f"column {j}": column for j, column in enumerate(values.T, 1)}
+    return frame_columns(read_frame(file)[0])
 
 
-def _drain(stream: Any) -> bytes:
-    """All of a stream whose size is not known beforehand."""
-    held = io.BytesIO()
-    while chunk := stream.read(2**24):
-        check_bytes(held.tell() + len(chunk))
-        held.write(chunk)
-    return held.getvalue()
+def _grid(
+    source: Source, decimal: str | None, sep: str | None
+) -> tuple["Grid", list[str], list[Note]]:
+    """The filled part of a text file or a worksheet, any names in a comment above it, and notes."""
+    commented: list[str] = []
+    if source.format is Format.WORKBOOK:
+        from rankgap.io.workbook import sheet_grid
+
+        with source.reading():
+            grid, notes = sheet_grid(source.raw, source.part, decimal)
+    else:
+        from rankgap.io.text import text_grid
+
+        sep = None if sep is None else named_separator(sep)
+        grid, commented, notes = text_grid(source.raw, decimal, sep)
+    grid = grid.trimmed()
+    if not grid.kinds.size:
+        raise InputError("There are no data in the file; check that it is the right one.")
+    return grid, commented, notes
 
 
-@contextmanager
-def _reading(kind: str) -> Iterator[None]:
-    """Turn whatever a format's library raises on a damaged file into one line."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split())[:120].rstrip(".")
-        raise InputError(
-            f"The file is not a readable {kind} ({cause}); copy or save it again."
-        ) from None
+def _grid_table(
+    grid: "Grid",
+    commented: list[str],
+    header: bool | None,
+    columns: Columns | None,
+    drop: Columns,
+    missing: Codes,
+    transpose: bool,
+) -> Table:
+    from rankgap.io.answers import code_answers, read_marks
+    from rankgap.io.layout import find_body
+    from rankgap.io.variables import tabulate
+
+    # Answers become numbers first, because the header is found by where the numbers start.
+    notes, coding = read_marks(grid, split_codes(missing)[1]), code_answers(grid)
+    body = find_body(grid, header, commented)
+    body.notes.extend(notes)
+    return tabulate(body, coding, columns, drop, transpose)
 
 
-def _npy(source: bytes | Path) -> np.ndarray:
-    with _reading(".npy array of numbers"):
-        if isinstance(source, Path):
-            return np.load(source, mmap_mode="r", allow_pickle=False)
-        return np.load(io.BytesIO(source), allow_pickle=False)
-
-
-def _matrix_market(raw: bytes) -> Any:
-    from scipy.io import mminfo, mmread
-
-    with _reading("Matrix Market file"):
-        rows, columns, entries, *_ = mminfo(io.BytesIO(raw))
-        check_cells(max(rows, columns, entries))
-        if entries > len(raw):
-            raise ValueError(f"its header promises {entries:,} entries in {len(raw):,} bytes")
-        return mmread(io.BytesIO(raw))
-
-
-def _parquet(raw: bytes) -> Any:
-    from pyarrow import BufferReader, parquet
-
-    with _reading("Parquet file"):
-        file = parquet.ParquetFile(BufferReader(raw))
-        check_cells(file.metadata.num_rows * file.metadata.num_columns)
-        return file.read().to_pandas()
-
-
-def _bare(matrix: Any, transpose: bool, square: bool, drop: Sequence[str]) -> Table:
-    """A table from a format that holds only numbers."""
-    if drop:
-        raise InputError("This format has no label columns; leave out --drop.")
-    if square and matrix.ndim == 1:
-        matrix = matrix[:, None]
-    values = as_table(matrix).values
-    return Table(values.T if transpose else values)
+def _matrix_table(source: Source, layer: str | None, square: bool) -> Table:
+    """A table from a format that holds only numbers, and perhaps their names."""
+    with source.reading():
+        if source.format is Format.HDF5:
+            return genomics.hdf5_table(source, layer)
+        if source.format is Format.TENX:
+            return genomics.tenx_table(source)
+        table = _MATRICES[source.format](source)
+    if square and len(table.values.shape) == 1:
+        table = replace(table, values=table.values[:, None])
+    return replace(table, values=checked(table.values))

@@ -6,11 +6,13 @@ from itertools import product
 import numpy as np
 
 from rankgap.core.arrays import Array, IntArray
+from rankgap.core.notes import Note
 from rankgap.core.words import quoted
-from rankgap.errors import InputError
-from rankgap.io.columns import whole
+from rankgap.errors import InputError, option
 from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid, extents
+from rankgap.io.labels import whole
 from rankgap.io.layout import NOTE, SUMMARY
+from rankgap.io.notes import Line, RowLabels, Triangle
 from rankgap.io.table import Table
 
 _MARKED_NUMBER = re.compile(r"\W*\d*[.,]\d+\W*\w?")  # such as .45**, which is no title
@@ -36,13 +38,14 @@ def square_table(grid: Grid, commented: list[str]) -> Table:
     if len(stray := np.argwhere((body.kinds == WORD) & late)):
         i, j = stray[0]
         raise InputError(
-            f"{body.place(i).capitalize()}, column {j + 1}: {quoted(body.cell(i, j))} "
+            f"{body.place(i).capitalize()}, column {j + 1}: {quoted(body.texts(i, j)[0])} "
             "is not a number; correct or empty the cell."
         )
     raise InputError(
         f"The {len(numbers)} rows of up to {numbers.sum(axis=1).max()} numbers from "
         f"{body.show(0)} on are not a square matrix, a triangle or a list of eigenvalues; leave "
-        "out --n if they are observations, or pass --decimal , if their commas are decimal marks."
+        f"out {option('n')} if they are observations, or pass {option('decimal', ',')} if their "
+        "commas are decimal marks."
     )
 
 
@@ -52,7 +55,7 @@ def _edge(grid: Grid, rows: IntArray, *, header: bool) -> list[int]:
     for i in rows[:_EDGE].tolist():
         found.append(i)
         numbers, start = grid.numbers[i, grid.kinds[i] == NUMBER], grid.first(i)
-        words = grid.texts(i, np.flatnonzero(grid.kinds[i] == WORD)).to_pylist()
+        words = grid.texts(i, np.flatnonzero(grid.kinds[i] == WORD))
         codes = whole(numbers).all() and len(set(numbers)) == len(numbers)
         if NOTE.match(start) or SUMMARY.fullmatch(start) or start in ("M", "SD", "N"):
             continue
@@ -101,7 +104,7 @@ def _block(grid: Grid) -> tuple[Array, str, list[str]] | None:
         else:
             continue
         spans = [place[:j] for j in left + skip if j]
-        labels = [" ".join(grid.texts(i, j).to_pylist()).strip() for i, j in enumerate(spans)]
+        labels = [" ".join(grid.texts(i, j)).strip() for i, j in enumerate(spans)]
         return values, shape, labels
     return None
 
@@ -110,7 +113,7 @@ def _named(
     grid: Grid, top: int, end: int, values: Array, shape: str, labels: list[str], above: list[str]
 ) -> Table:
     """Attach names and notes to a block, and lay a triangle out as a square."""
-    notes = []
+    notes: list[Note] = []
     if shape not in ("list", "square"):
         m, part = end - top, shape.split()[-1]
         # A triangle without its diagonal may have one more row, which is only a label.
@@ -128,17 +131,17 @@ def _named(
                 labels = [label, *labels] if part == "lower" else [*labels, label]
                 top, end = min(top, spare), max(end, spare + 1)
         values = _triangle(values, m, part, int(strict))
-        notes.append(f"Read the {part} triangle, with{'out' * strict} its diagonal.")
+        notes.append(Triangle(part, not strict))
     heading = _heading(grid, top, above)
     p = values.shape[1]
     headed = p <= len(heading) <= p + 1
     names = heading[-p:] if headed else None
     if len(labels) == p and shape != "list":
         names = labels
-    notes += grid.skipped(range(top - (headed and top > 0)), "text above the table")
-    notes += grid.skipped(range(end, len(grid.lines)), "text under the table")
+    notes += grid.skipped(range(top - (headed and top > 0)), Line.ABOVE)
+    notes += grid.skipped(range(end, len(grid.lines)), Line.UNDER)
     if labels:
-        notes.append(f"Set aside the row labels, such as {quoted(labels[0])}.")
+        notes.append(RowLabels(labels[0]))
     return Table(values, tuple(names) if names else None, tuple(notes))
 
 

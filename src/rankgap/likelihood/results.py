@@ -59,7 +59,7 @@ class LRTResult:
         return math.isnan(self.pvalue)
 
     def with_notes(self, earlier: tuple[str, ...]) -> Self:
-        return replace(self, notes=(*earlier, *self.notes))
+        return replace(self, notes=(*map(str, earlier), *self.notes))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON, with None for NaN."""

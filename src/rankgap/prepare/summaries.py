@@ -201,7 +201,7 @@ def aligned_covariance(sigma: Any, prepared: Prepared) -> Any:
             raise InputError(f"sigma has no {prepared.describe(absent)}; name it like the data.")
         labelled = sigma if set(names) == set(sigma.index) else sigma.set_axis(names)
         return labelled.loc[wanted, wanted]
-    dropped = any(note.startswith("Dropped constant") for note in prepared.notes)
+    dropped = any(str(note).startswith("Dropped constant") for note in prepared.notes)
     if dropped and np.shape(sigma)[:1] > (prepared.spectrum.p,):
         raise InputError("A constant column cannot have the covariance sigma; drop it from both.")
     return sigma

@@ -1,25 +1,21 @@
 """Which columns are variables, and which only label the rows."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from rankgap.core.arrays import Array, BoolArray
-from rankgap.core.words import listing, quoted
-from rankgap.errors import InputError
+from rankgap.core.words import quoted
+from rankgap.errors import InputError, option
 from rankgap.io import numerals
 from rankgap.io.grid import NUMBER, WORD, Grid
+from rankgap.io.notes import Label
+from rankgap.io.selection import Names, title
 
-Names = Sequence[str] | None
-Aside = dict[int, str]
+Aside = dict[int, Label]
 """The columns that are left out, each with what it holds."""
 
-_ANSWERS = (
-    *(("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f")),
-    *(("ja", "nein"), ("wahr", "falsch"), ("oui", "non"), ("vrai", "faux")),
-)
 _NAMED = re.compile(
     r"(?P<id>(.*[\W_])?id|id[\W_].*|(?-i:.*[a-z]I[dD])|(sub|subj|case|resp|gene|user|entrez)id"
     r"|(subject|participant|respondent|patient|record|row)([\W_]?(no|nr|num|number|name)s?\.?)?)"
@@ -39,67 +35,31 @@ def label_name(name: str) -> bool:
     return bool(_NAMED.fullmatch(name)) or name.lower() in ("", "name", "gene", "country", "label")
 
 
-def title(names: Names, j: int) -> str:
-    """How messages refer to a column."""
-    return quoted(names[j]) if names and names[j] else str(j + 1)
-
-
-def dropped(drop: Sequence[str], names: Names, width: int) -> Aside:
-    """The columns that the user asked to leave out, by name or else by position from 1."""
-    aside: Aside = {}
-    for wanted in drop:
-        found = [j for j, name in enumerate(names or ()) if name == wanted]
-        if not found and wanted.isdecimal() and 1 <= int(wanted) <= width:
-            found = [int(wanted) - 1]
-        if not found:
-            known = listing([title(names, j) for j in range(width)])
-            raise InputError(f"There is no column {quoted(wanted)}; give --drop one of {known}.")
-        aside |= dict.fromkeys(found, "as asked")
-    return aside
-
-
-def code_answers(grid: Grid) -> BoolArray:
-    """Turn columns of yes/no or TRUE/FALSE into 1 and 0, in place, and say which they are."""
-    words = grid.kinds == WORD
-    half = (grid.kinds >= NUMBER).sum(axis=0) / 2
-    coded = np.zeros(len(half), bool)
-    i, j = np.nonzero(words & (words.sum(axis=0) > half))
-    texts = grid.texts(i, j)
-    answers = numerals.among(texts, sum(_ANSWERS, ()))
-    i, j, texts = i[answers], j[answers], texts.filter(answers)
-    for pair in _ANSWERS if len(i) else ():
-        yes, no = (numerals.among(texts, (word,)) for word in pair)
-        ayes, noes = (np.bincount(j[side], minlength=len(half)) for side in (yes, no))
-        # A lone letter may be something else, such as the F of F and M.
-        fits = (ayes + noes > half) & ((len(pair[0]) > 1) | ((ayes > 0) & (noes > 0)))
-        hit = (yes | no) & fits[j]
-        grid.numbers[i[hit], j[hit]], grid.kinds[i[hit], j[hit]] = yes[hit], NUMBER
-        coded |= fits
-    return coded
-
-
-def text_labels(grid: Grid, names: Names, known: Aside, remedy: str) -> Aside:
-    """The columns of text. A word among numbers is an error, which ends with `remedy`."""
+def text_labels(grid: Grid, names: Names, known: Aside) -> Aside:
+    """The columns of text. A word among numbers is an error."""
     aside = {}
-    words, counts = grid.kinds == WORD, (grid.kinds == NUMBER).sum(axis=0)
     other = "," if grid.decimal == "." else "."
-    for j in np.flatnonzero(words.any(axis=0)).tolist():
+    for j in np.flatnonzero(grid.kinds.max(axis=0) == WORD).tolist():
         if j in known:
             continue
-        rows = np.flatnonzero(words[:, j])
-        texts = grid.texts(rows, j)
-        example = quoted(texts[0].as_py())
-        identifies = bool(names and _role(names[j]) in ("id", "date"))
-        where = f"{grid.place(rows[0]).capitalize()}, column {title(names, j)}: {example}"
-        if not identifies and numerals.is_number(texts[:20], other).all():
+        aside[j] = Label.TEXT
+        if names and _role(names[j]) in ("id", "date"):
+            continue
+        rows, count = np.flatnonzero(grid.kinds[:, j] == WORD), (grid.kinds[:, j] == NUMBER).sum()
+        texts = grid.texts(rows if count else rows[:20], j)
+        where = f"{grid.place(rows[0]).capitalize()}, column {title(names, j)}: {quoted(texts[0])}"
+        remedy = f"or choose other columns with {option('columns')}"
+        if numerals.is_number(pa.array(texts[:20], numerals.TEXT), other).all():
             raise InputError(
                 f"{where} is not a number with the decimal mark {grid.decimal!r}; "
-                f"use one mark throughout, or {remedy}."
+                f"use one mark throughout, {remedy}."
             )
         # Some names are numbers (the gene 7, the ticker 3690), but then the words are many.
-        if not identifies and pc.count_distinct(texts).as_py() <= counts[j]:
-            raise InputError(f"{where} is not a number; correct or empty the cell, or {remedy}.")
-        aside[j] = f"text such as {example}"
+        if len(set(texts)) <= count:
+            raise InputError(
+                f"{where} is not a number; correct the cell, name the word in "
+                f"{option('missing')}, {remedy}."
+            )
     return aside
 
 
@@ -124,23 +84,6 @@ def numeric_labels(values: Array, names: Names, known: Aside) -> Aside:
     return aside
 
 
-def report(aside: Aside, coded: BoolArray, names: Names) -> list[str]:
-    """Notes on the columns that were set aside or recoded. Some column must be left."""
-    shown = listing([f"{title(names, j)} ({aside[j]})" for j in sorted(aside)], 10)
-    if len(aside) == len(coded):
-        raise InputError(f"No column holds variables: {shown}; code the data as numbers.")
-    notes = [f"Set aside column{'s' * (len(aside) > 1)} {shown}."] if aside else []
-    if answers := [title(names, j) for j in np.flatnonzero(coded).tolist() if j not in aside]:
-        notes.append(f"Read yes/no or true/false as 1/0 in {listing(answers)}.")
-    return notes
-
-
-def naming(aside: Aside) -> int | None:
-    """The label column that best names the rows: the first of text, or else the first."""
-    labels = [j for j in sorted(aside) if aside[j] != "as asked"]
-    return next((j for j in labels if aside[j].startswith("text")), labels[0] if labels else None)
-
-
 def whole(values: Array) -> BoolArray:
     return np.isfinite(values) & (values == np.round(values))
 
@@ -159,7 +102,7 @@ def _calendar(values: Array) -> BoolArray:
     return (abs(year - 1950) <= 150) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
 
 
-def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> str | None:
+def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> Label | None:
     """What a column labels the rows with. Being sorted is never enough."""
     x = column[np.isfinite(column)]
     if len(x) < max(2, 0.9 * len(column)):
@@ -170,26 +113,26 @@ def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> s
     years = x.min() >= 1800 and x.max() <= 2100
     enough = len(x) >= (5 if first else _FEW_ROWS) or role is not None or corner
     if enough and years and (even or (integers and rising and first and steps.max() == 1)):
-        return "years" if steps.max() <= 10 and (first or role or steps[0] == 1) else None
+        return Label.YEARS if steps.max() <= 10 and (first or role or steps[0] == 1) else None
     if enough and integers and (steps == 1).all():
-        return "running numbers"
+        return Label.RUNNING
     if (enough and _calendar(x).all()) or (role == "date" and (integers or rising)):
-        return "dates"
+        return Label.DATES
     if role == "year" and (years or (integers and rising)):
-        return "years"
+        return Label.YEARS
     # A panel's clock starts again for each unit.
     if role == "time" and (even or (integers and _cycles(x, steps))):
-        return "times"
+        return Label.TIMES
     levels = len(np.unique(x))
     distinct = integers and levels == len(x)
     # A few levels in no order are ratings, even of an item such as "patient".
     if (role == "id" and integers and (distinct or rising or levels > 11)) or (
         corner and (integers or rising)
     ):
-        return "identifiers"
+        return Label.IDENTIFIERS
     if role == "count" and first and distinct and rising and np.median(steps) == 1:
-        return "running numbers"
-    return "groups" if role == "group" and integers else None
+        return Label.RUNNING
+    return Label.GROUPS if role == "group" and integers else None
 
 
 def _cycles(x: Array, steps: Array) -> bool:

@@ -1,0 +1,177 @@
+"""Words that stand for numbers: answers to a questionnaire, flagged values and missing cells."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from rankgap.core.notes import Note
+from rankgap.core.words import listing, quoted
+from rankgap.errors import InputError, option
+from rankgap.io import numerals, scales
+from rankgap.io.grid import MISSING, NUMBER, WORD, Grid
+from rankgap.io.notes import CodedAnswers, DroppedFlags, MissingCodes, YesNo
+from rankgap.io.selection import Names, title
+
+Coding = dict[int, tuple[tuple[str, int], ...]]
+"""For each column that was coded, its answers with their numbers, or nothing for yes and no."""
+
+_BATTERY = 3  # columns with the same answers, from which on they are a questionnaire's items
+_LEVELS = 11  # of the longest scale, which runs from 0 to 10
+_NUMBERED = r"^\(?(-?\d\d?) *(?:[-=:.)(\x{2013}] *| )\pL\D*$|^\pL\D*[ (=](-?\d\d?)\)$|^AO?(\d\d?)$"
+
+
+def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
+    """Make the user's words for it missing, and take Eurostat's flags off numbers, in place."""
+    notes: list[Note] = []
+    if missing:
+        i, j = grid.find("|".join(rf"^\Q{word}\E$" for word in missing))
+        grid.put(i, j, np.nan)
+        if len(i):
+            notes.append(MissingCodes(tuple(map(quoted, sorted(set(grid.texts(i, j))))), len(i)))
+    i, j = grid.find(rf"^(?-i:(:|-?\d[\d.,\pZ]*){numerals.FLAG})$")
+    texts = grid.texts(i, j)
+    # A letter after every number of its column may be a unit, or part of a label such as "3 b".
+    if (grid.kinds[1:, np.unique(j)] == NUMBER).any() or any("." in t or ":" in t for t in texts):
+        bare = [re.sub(f"{numerals.FLAG}$", "", text) for text in texts]
+        values, words = numerals.parse(pa.array(bare, numerals.TEXT), grid.decimal)
+        grid.put(i[~words], j[~words], values[~words])
+        if len(read := np.flatnonzero(~np.isnan(values))):
+            notes.append(DroppedFlags(len(read), texts[read[0]]))
+    return notes
+
+
+def code_answers(grid: Grid) -> Coding:
+    """Turn worded answers into numbers, in place. Words that fit no scale stay words."""
+    coding = _numbered(grid)
+    words = (grid.kinds == WORD).sum(axis=0, dtype=np.int32)
+    wordy = words > (grid.kinds == NUMBER).sum(axis=0, dtype=np.int32)
+    columns = {j: _Column(grid, j) for j in np.flatnonzero(wordy).tolist() if _few_levels(grid, j)}
+    offers: dict[int, dict[str, scales.Steps]] = {}
+    for j, column in columns.items():
+        pair, options = scales.yes_no(column.counts), scales.scales(column.counts)
+        covers = {name: scales.cover(steps, column.counts) for name, steps in options.items()}
+        best, paired = max(covers.values()), scales.cover(pair, column.counts)
+        if 2 * max(best, paired) <= column.answered:
+            continue
+        if paired >= best:
+            column.put(pair)
+            coding[j] = ()
+        else:
+            offers[j] = {name: options[name] for name in options if covers[name] == best}
+    # One column of "low" and "high" in a table of measurements names groups.
+    if len(offers) < 2:
+        return coding
+    votes = Counter(name for options in offers.values() for name in options)
+    groups: dict[str, dict[int, scales.Steps]] = defaultdict(dict)
+    for j, options in offers.items():
+        name = max(options, key=votes.__getitem__)
+        groups[name][j] = {a: step for a, step in options[name].items() if a in columns[j].counts}
+    for group in groups.values():
+        coding |= _code_scale(group, columns)
+    return coding
+
+
+class _Column:
+    """The cells of one column that are not numbers, in the form that scales are written in."""
+
+    def __init__(self, grid: Grid, j: int) -> None:
+        self.grid, self.j = grid, j
+        self.rows = np.flatnonzero(
+            np.isin(grid.kinds[:, j], (MISSING, WORD))
+        )  # "None" is an answer
+        spelled, self.which = np.unique(grid.spelled[self.rows, j], return_inverse=True)
+        texts = grid.spellings.take(spelled).to_pylist()
+        self.answers = [scales.plain(text) for text in texts]
+        self.written = dict(zip(self.answers, texts, strict=True))
+        self.counts: Counter[str] = Counter()
+        for answer, count in zip(self.answers, np.bincount(self.which).tolist(), strict=True):
+            self.counts[answer] += count
+        declined = sum(count for answer, count in self.counts.items() if scales.declines(answer))
+        self.answered = int((grid.kinds[:, j] >= NUMBER).sum()) - declined
+
+    def put(self, codes: scales.Steps) -> None:
+        known = np.array([a in codes or scales.declines(a) for a in self.answers], bool)[self.which]
+        values = np.array([codes.get(answer, np.nan) for answer in self.answers])[self.which]
+        self.grid.put(self.rows[known], self.j, values[known])
+
+
+def _few_levels(grid: Grid, j: int) -> bool:
+    return len(np.unique(grid.spelled[:1000, j])) <= 4 * _LEVELS
+
+
+def _code_scale(group: dict[int, scales.Steps], columns: dict[int, _Column]) -> Coding:
+    """Number from 1 the steps that occur in any of the columns of one scale."""
+    used = sorted({step for steps in group.values() for step in steps.values()})
+    gaps = {
+        j: frozenset(s for s in used if min(own) < s < max(own) and s not in own)
+        for j, own in ((j, set(steps.values())) for j, steps in group.items())
+    }
+    # Several items that skip the same steps have a shorter scale: five points beside seven.
+    shared = Counter(gaps.values())
+    skipped = {j: gap if shared[gap] >= _BATTERY else frozenset() for j, gap in gaps.items()}
+    wording = {s: columns[j].written[a] for j, steps in group.items() for a, s in steps.items()}
+    coding = {}
+    for j, steps in group.items():
+        codes = {step: k for k, step in enumerate((s for s in used if s not in skipped[j]), 1)}
+        columns[j].put({answer: codes[step] for answer, step in steps.items()})
+        coding[j] = tuple((wording[step], code) for step, code in codes.items())
+    return coding
+
+
+def _numbered(grid: Grid) -> Coding:
+    """Code the answers that carry their number: "1 - Never", "Often (4)", LimeSurvey's "A3"."""
+    i, j = grid.find(_NUMBERED)
+    cells: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for row, column, text in zip(i.tolist(), j.tolist(), grid.texts(i, j), strict=True):
+        cells[column][text].append(row)
+    spread = Counter(text for column in cells.values() for text in column)
+    codes = {t: int(re.findall(r"-?\d+", t)[0]) for t in spread}
+    shared = {text for text, count in spread.items() if count >= _BATTERY}
+    scale = tuple(sorted(((text, codes[text]) for text in shared), key=lambda pair: pair[::-1]))
+    # Items may be named A1, A2 and so on too, but then the row has words that are no answers.
+    headers = {
+        row for found in cells.values() for text in found.keys() - shared for row in found[text]
+    }
+    headers &= set(range(int(i.min(initial=len(grid.lines))) + 1))
+    coding = {}
+    for column, found in cells.items():
+        if shared & found.keys() and len(found) <= _LEVELS + 1:
+            for text, rows in found.items():
+                grid.put([row for row in rows if row not in headers], column, codes[text])
+            _Column(grid, column).put({})
+            coding[column] = scale
+    return coding
+
+
+def coding_notes(coding: Coding, kept: Sequence[int], names: Names) -> list[Note]:
+    """A note for each scale among the columns that are kept."""
+    groups = defaultdict(list)
+    for j in sorted(coding.keys() & kept):
+        groups[coding[j]].append(title(names, j))
+    return [
+        CodedAnswers(codes, tuple(titles)) if codes else YesNo(tuple(titles))
+        for codes, titles in groups.items()
+    ]
+
+
+def refuse_unknown_scale(grid: Grid, text: Sequence[int], names: Names, variables: int) -> None:
+    """Stop if text columns share a few answers, and are too many to be set aside as labels."""
+    levels = {}
+    for j in text:
+        rows = np.flatnonzero(grid.kinds[:1000, j] == WORD)
+        found = {cell.lower() for cell in grid.texts(rows, j)}
+        if 2 <= len(found) <= min(_LEVELS + 2, len(rows) / 2) and (not names or names[j]):
+            levels[j] = found
+    spread = Counter(level for found in levels.values() for level in found)
+    shared = {level for level, count in spread.items() if count >= _BATTERY}
+    items = [j for j, found in levels.items() if 2 * len(found & shared) > len(found)]
+    if len(items) >= max(_BATTERY, min(variables / 2, 5)):
+        answers = listing([quoted(level) for level in sorted(levels[items[0]])], 4)
+        raise InputError(
+            f"Columns {listing([title(names, j) for j in items], 3)} hold answers whose order is "
+            f"not known ({answers}); export or recode them as numbers, or choose other columns "
+            f"with {option('columns')}."
+        )

@@ -1,0 +1,87 @@
+"""A matrix that stays on disk, or in a Dask graph, until it is sliced."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rankgap.errors import InputError
+from rankgap.io.limits import memory_limit
+
+_BLOCK_CELLS = 2**24
+_LOADED_SHARE = 0.2  # of the memory, which leaves room for the copies that an analysis makes
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`matrix[rows]` and `matrix[rows, columns]` load an array, or a sparse matrix if it is one.
+
+    `source` is what holds the numbers, such as a Dask array or an HDF5 dataset, and `read` loads a
+    run of rows from it. A chosen subset of columns and missing-value codes are part of `read`,
+    not of `source`.
+    """
+
+    source: Any
+    shape: tuple[int, int]
+    dtype: np.dtype
+    read: Callable[[slice], Any]
+
+    @classmethod
+    def of(cls, source: Any, load: Callable[[Any], Any] = lambda block: block) -> "Stored":
+        """Any matrix that can be sliced by rows. `load` brings such a slice into memory."""
+        return cls(source, source.shape, source.dtype, lambda rows: load(source[rows]))
+
+    @staticmethod
+    def needed(size: int) -> bool:
+        """Whether a matrix of so many bytes is better left where it is."""
+        return size > _LOADED_SHARE * memory_limit()
+
+    def subset(self, columns: Sequence[int]) -> "Stored":
+        shape = self.shape[0], len(columns)
+        return replace(self, shape=shape, read=lambda rows: self[rows, np.array(columns)])
+
+    def then(self, step: Callable[[Any], Any]) -> "Stored":
+        """This matrix, with `step` applied to each run of rows as it is read."""
+        return replace(self, read=lambda rows: step(self.read(rows)))
+
+    @property
+    def T(self) -> "Stored":
+        raise InputError("These data are read by rows and cannot be transposed; save them so.")
+
+    def __getitem__(self, index: Any) -> Any:
+        from scipy import sparse
+
+        rows, columns = index if isinstance(index, tuple) else (index, slice(None))
+        rows = (
+            np.arange(*rows.indices(self.shape[0])) if isinstance(rows, slice) else np.ravel(rows)
+        )
+        # Each read spans a bounded run of rows, so few columns of many rows take little memory.
+        order = np.argsort(rows, kind="stable")
+        runs = (rows[order] - rows[order[:1]]) // max(_BLOCK_CELLS // self.shape[1], 1)
+        blocks = []
+        for run in np.split(rows[order], np.flatnonzero(np.diff(runs)) + 1):
+            low, high = (int(run[0]), int(run[-1]) + 1) if len(run) else (0, 0)
+            block = self.read(slice(low, high))
+            block = block.tocsr() if sparse.issparse(block) else block
+            blocks.append((block if (np.diff(run) == 1).all() else block[run - low])[:, columns])
+        stack = sparse.vstack if sparse.issparse(blocks[0]) else np.vstack
+        whole = blocks[0] if len(blocks) == 1 else stack(blocks)
+        return whole if (np.diff(rows) >= 0).all() else whole[np.argsort(order)]
+
+
+def is_a(data: object, module: str, *classes: str) -> bool:
+    """`isinstance`, for a package that is not imported unless the data come from it."""
+    found = sys.modules.get(module)
+    return found is not None and isinstance(data, tuple(getattr(found, name) for name in classes))
+
+
+def matrix_of(data: Any) -> Any:
+    """A matrix that is not in memory as a `Stored` one, and anything else as it is."""
+    if is_a(data, "dask.array", "Array"):
+        if np.isnan(data.shape).any():
+            raise InputError("The Dask array's size is unknown; call compute_chunk_sizes() on it.")
+        return Stored.of(data, lambda block: block.compute())
+    on_disk = is_a(data, "h5py", "Dataset") or is_a(data, "anndata.abc", "CSRDataset", "CSCDataset")
+    return Stored.of(data) if on_disk or is_a(data, "zarr", "Array") else data

@@ -1,0 +1,146 @@
+"""From the body of a table to its variables, its row labels and its other columns."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+
+from rankgap.core.notes import Note
+from rankgap.errors import InputError
+from rankgap.io import answers, exports, labels
+from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid
+from rankgap.io.labels import Aside
+from rankgap.io.layout import Body, no_numbers
+from rankgap.io.notes import GenesInRows, Label, SetAside, SetAsideGroup
+from rankgap.io.selection import Columns, resolve, title
+from rankgap.io.table import Table, as_slice
+
+_ASKED = (Label.DROPPED, Label.UNCHOSEN)
+_GROUPED = (Label.SURVEY, Label.ANNOTATION)
+_CATEGORIES = {"none", "nd", "-"}  # missing among numbers, but not among words
+_VALUE = re.compile(r"(?i)(obs[\W_]?)?values?|response|answer|rating|measurement|expression")
+
+
+def tabulate(
+    body: Body, coding: answers.Coding, columns: Columns | None, drop: Columns, transpose: bool
+) -> Table:
+    """The Table of a body, as the file has it. With `transpose` it will be turned afterwards."""
+    grid, names = body.grid, body.names
+    aside = _aside(body, columns, drop)
+    keep = [j for j in range(grid.width) if j not in aside]
+    text = [j for j in sorted(aside) if aside[j] is Label.TEXT]
+    answers.refuse_unknown_scale(grid, text, names, len(keep))
+    if columns is None and not transpose:
+        _refuse_long_form(body, aside, keep)
+    notes = _report(body, aside)
+    if not keep:
+        if grid.unit == "line" and NUMBER not in grid.kinds:
+            raise no_numbers(grid)
+        found = [note.described() for note in notes if isinstance(note, SetAside)]
+        raise InputError(
+            f"{': '.join(['No column holds variables', *found])}; code the data as numbers."
+        )
+    notes = body.notes + notes + answers.coding_notes(coding, keep, names)
+
+    values = grid.numbers[:, as_slice(keep)]
+    if body.dtypes:
+        values = values.astype(np.result_type(*{body.dtypes[j] for j in keep}), copy=False)
+    naming = text or [j for j in sorted(aside) if aside[j] not in _ASKED + _GROUPED]
+    # Leaving a column out of the analysis does not stop it from naming the rows.
+    if not naming and aside.get(0) in (Label.UNCHOSEN, Label.SURVEY):
+        naming = [0] if WORD in grid.kinds[:, 0] or (names and labels.label_name(names[0])) else []
+    row_labels = tuple(grid.column(naming[0])) if naming else None
+    if names and not transpose and len(values) > len(keep):
+        heads = (
+            exports.names_genes(names[j], grid.texts(slice(5), j))
+            for j in naming + [0] * (0 in aside)
+        )
+        if Label.ANNOTATION in aside.values() or any(heads):
+            notes.append(GenesInRows(*values.shape))
+    codes = None if body.transforms is None else np.nan_to_num(body.transforms[keep], nan=1)
+    return Table(
+        values,
+        tuple(names[j] or f"column {j + 1}" for j in keep) if names else None,
+        tuple(notes),
+        row_labels,
+        None if codes is None else tuple(map(int, codes)),
+        {names[j]: cells(body, j) for j in sorted(aside) if names and names[j] and not transpose},
+    )
+
+
+def cells(body: Body, j: int) -> np.ndarray:
+    """A column as floats, or if it has words or categories as strings, with None where missing."""
+    kinds = body.grid.kinds[:, j]
+    if WORD not in kinds and j not in body.aside:
+        return body.grid.numbers[:, j].astype(float, copy=False)
+    column = np.array(body.grid.column(j), object)
+    gaps = [i for i in np.flatnonzero(kinds == MISSING) if column[i].lower() not in _CATEGORIES]
+    column[kinds == BLANK] = column[gaps] = None
+    return column
+
+
+def every_column(body: Body) -> dict[str, np.ndarray]:
+    """All the columns by name. A word among numbers is an error, as it is for variables."""
+    labels.text_labels(body.grid, body.names, body.aside)
+    names = body.names or [""] * body.grid.width
+    return {name or f"column {j + 1}": cells(body, j) for j, name in enumerate(names)}
+
+
+def _aside(body: Body, columns: Columns | None, drop: Columns) -> Aside:
+    """The columns that are not variables. One that the user singles out is a variable."""
+    grid, names = body.grid, body.names
+    aside = dict.fromkeys(exports.survey_columns(names or ()), Label.SURVEY)
+    aside |= dict.fromkeys(exports.annotation_columns(names or ()), Label.ANNOTATION) | body.aside
+    chosen = resolve(columns, names, grid.width, "columns")
+    named = {j for j, singled in chosen.items() if singled}
+    aside = {j: kind for j, kind in aside.items() if j not in named}
+    if columns is not None:
+        aside |= {j: Label.UNCHOSEN for j in range(grid.width) if j not in chosen}
+    aside |= dict.fromkeys(resolve(drop, names, grid.width, "drop"), Label.DROPPED)
+    aside |= labels.text_labels(grid, names, aside)
+    found = labels.numeric_labels(grid.numbers, names, aside)
+    return aside | {j: kind for j, kind in found.items() if j not in named}
+
+
+def _report(body: Body, aside: Aside) -> list[Note]:
+    grid, names, notes = body.grid, body.names, list[Note]()
+    for kind in _GROUPED:
+        if titles := tuple(title(names, j) for j in sorted(aside) if aside[j] is kind):
+            notes.append(SetAsideGroup(kind, titles))
+
+    def example(j: int) -> str:
+        return grid.texts(np.argmax(grid.kinds[:, j] == WORD), j)[0] * (aside[j] is Label.TEXT)
+
+    rest = [j for j in sorted(aside) if aside[j] not in (*_GROUPED, Label.UNCHOSEN)]
+    if rest:
+        notes.append(SetAside(tuple((title(names, j), aside[j], example(j)) for j in rest)))
+    return notes
+
+
+def _refuse_long_form(body: Body, aside: Aside, keep: list[int]) -> None:
+    """Stop at a table with one value in each row, and keys that say whose and which it is."""
+    grid, names, n = body.grid, body.names, len(body.grid.lines)
+    if not 0 < len(keep) <= 4 or n < 12 or grid.width > 30:
+        return
+    keys = {j: _levels(grid, j) for j in range(grid.width) if aside.get(j) not in _ASKED}
+    keys = {j: key for j, key in keys.items() if 2 < key.max() + 1 <= n / 2}
+    labelling = [j for j in keys if j in aside]
+    valued = [j for j in keep if names and _VALUE.fullmatch(names[j])]
+    found = labelling if len(keep) == 1 else []
+    for a, b in combinations(keys, 2):
+        rest = set(keep) - {a, b}
+        crossed = len(np.unique(keys[a] * n + keys[b])) == n
+        full = 2 * n > (keys[a].max() + 1) * (keys[b].max() + 1)
+        if crossed and full and (len(rest) == 1 or rest & set(valued)):
+            found = [a, b]
+    if found:
+        each = " and ".join(title(names, j) for j in found[:3])
+        raise InputError(
+            f"The table is in long form, with a row for each {each}; "
+            "pivot it, so that each variable has a column and each observation a row."
+        )
+
+
+def _levels(grid: Grid, j: int) -> np.ndarray:
+    column = grid.column(j) if WORD in grid.kinds[:, j] else grid.numbers[:, j]
+    return np.unique(column, return_inverse=True)[1]
