@@ -1,4 +1,4 @@
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +11,7 @@ from rankgap.simulate.entries import entry_sampler
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
 from rankgap.simulate.spectra import add_spikes, draw_noise
+from rankgap.simulate.strengths import Strengths
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
 from rankgap.theory.secular import rank_one_update
 
@@ -19,12 +20,15 @@ DRAWS = 500
 
 def literal(setting, rng):
     """The paper's Steps 1-3, word for word."""
-    n, p, r0, size = setting.n, setting.p, setting.r0, setting.p // setting.blocks
-    spikes = [*sorted(setting.lambda_r0 + rng.random(r0 - 1), reverse=True), setting.lambda_r0]
+    n, p, r0, blocks, weakest, entries = map(
+        setting.arguments.get, ("n", "p", "r0", "blocks", "lambda_r0", "entries")
+    )
+    size = p // blocks
+    spikes = [*sorted(weakest + rng.random(r0 - 1), reverse=True), weakest]
     values = np.append(spikes, setting.noise.sample(p - r0, rng))
-    sizes = [size] * (setting.blocks - 1) + [p - size * (setting.blocks - 1)]
+    sizes = [size] * (blocks - 1) + [p - size * (blocks - 1)]
     gamma = linalg.block_diag(*(stats.ortho_group.rvs(k, random_state=rng) for k in sizes))
-    z = entry_sampler(setting.entries)(rng, (n, p))
+    z = entry_sampler(entries)(rng, (n, p))
     return z @ gamma @ np.diag(np.sqrt(values)) @ gamma.T
 
 
@@ -102,7 +106,7 @@ def test_streams_follow_content():
     spec = {"n": 20, "p": 8, "r0": 2, "lambda_r0": 3}
     setting = Setting.from_spec(spec)
     assert setting.key == Setting.from_spec(spec | {"lambda_r0": 3.0, "blocks": 1}).key
-    stronger = replace(setting, lambda_r0=4.0)
+    stronger = Setting.from_spec(spec | {"lambda_r0": 4})
     assert stronger.key != setting.key
     assert np.array_equal(draw_noise(setting, 1, 7), draw_noise(stronger, 1, 7))
     assert not np.array_equal(draw_noise(setting, 1, 7), draw_noise(setting, 2, 7))
@@ -110,22 +114,19 @@ def test_streams_follow_content():
 
 def test_spikes_follow_the_paper():
     rng = np.random.default_rng(0)
-    base = Setting(50, 20, 3, lambda_r0=6.0)
-    assert list(replace(base, ratio=2.0).draw_spikes(rng)) == [24, 12, 6]
-    first, second, third = replace(base, lambda_1=100.0).draw_spikes(rng)
+    assert list(Strengths(3, 6.0, ratio=2.0).draw(rng)) == [24, 12, 6]
+    first, second, third = Strengths(3, 6.0, lambda_1=100.0).draw(rng)
     assert (first, third) == (100, 6)
     assert 6 < second < 7
 
 
 def test_flaws_are_as_described():
-    base = Setting(4000, 30, 0, model="factor")
-    across = draw_rows(replace(base, column_correlation=0.6), 0, 0)
+    base = partial(Setting, 4000, 30, 0, model="factor")
+    across = draw_rows(base(column_correlation=0.6), 0, 0)
     assert np.corrcoef(across[:, 4], across[:, 5])[0, 1] == pytest.approx(0.6, abs=0.05)
-    down = draw_rows(replace(base, row_correlation=0.6), 0, 0)
+    down = draw_rows(base(row_correlation=0.6), 0, 0)
     assert np.mean(down[1:] * down[:-1]) == pytest.approx(0.6, abs=0.05)
-    assert np.isnan(draw_rows(replace(base, missing=0.2), 0, 0)).mean() == pytest.approx(
-        0.2, abs=0.01
-    )
+    assert np.isnan(draw_rows(base(missing=0.2), 0, 0)).mean() == pytest.approx(0.2, abs=0.01)
     survey = draw_rows(Setting(500, 9, 3, model="survey", categories=4), 0, 0)
     assert set(survey.flat) == {1, 2, 3, 4}
 

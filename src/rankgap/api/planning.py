@@ -3,8 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import asdict, dataclass
 from numbers import Real
 from typing import Any
 
@@ -12,78 +10,12 @@ import numpy as np
 
 from rankgap.core.checks import whole_number
 from rankgap.errors import InputError
-from rankgap.report.display import Page, Report
+from rankgap.report.plan import Outlook, Plan
+from rankgap.study.monte_carlo import Estimated, share
 from rankgap.theory.gaps import CRITERIA, Regime
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
 
 LARGEST_N = 10**9
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """One method's prospects. Fields that need a spike, or a simulation, are otherwise None.
-
-    `weakest_spike` is None when the noise is too wide for the criterion at any spike.
-    `n_needed` is the smallest n at which both gap conditions hold, with p fixed.
-    """
-
-    method: str
-    weakest_spike: float | None = None
-    verdict: str | None = None
-    signal_margin: float | None = None
-    noise_margin: float | None = None
-    n_needed: int | None = None
-    accuracy: float | None = None
-    standard_error: float | None = None
-
-
-@dataclass(frozen=True, repr=False)
-class Plan(Report):
-    """The limits of detection for n x p data. A spike must exceed `identifiable_above`."""
-
-    n: int
-    p: int
-    noise_mean: float
-    noise_edge: float
-    identifiable_above: float
-    spike: float | None
-    replicates: int
-    methods: dict[str, Outlook]
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [asdict(outlook) for outlook in self.methods.values()]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"methods": self.rows()}
-
-    def page(self) -> Page:
-        formats = {"method": "", "weakest_spike": ".4g"}
-        if self.spike is not None:
-            formats |= {
-                "verdict": "",
-                "signal_margin": ".3g",
-                "noise_margin": ".3g",
-                "n_needed": ",",
-            }
-        if self.replicates:
-            formats |= {"accuracy": ".3f", "standard_error": ".3f"}
-        lines = [
-            ["-" if row[key] is None else format(row[key], spec) for key, spec in formats.items()]
-            for row in self.rows()
-        ]
-        size = (
-            f"n = {self.n:,}, p = {self.p:,}. The noise eigenvalues have mean "
-            f"{self.noise_mean:.4g}, and the sample's noise edge is {self.noise_edge:.4g}."
-        )
-        notes = ["A dash means that no spike, or no n, meets both of a criterion's gap conditions."]
-        if self.spike is not None:
-            known = "is" if self.spike > self.identifiable_above else "is not"
-            size += f" A spike of {self.spike:g} {known} identifiable."
-            notes.append("A condition holds when its margin is positive. n needed keeps p fixed.")
-        if self.replicates:
-            notes.append(f"Accuracy is over {self.replicates:,} Gaussian data sets.")
-        headline = f"A spike is identifiable above {self.identifiable_above:.4g}"
-        return Page(headline, [size], [key.replace("_", " ") for key in formats], lines, notes)
 
 
 def gaps(
@@ -100,13 +32,30 @@ def gaps(
 
     Parameters
     ----------
-    noise
+    n, p : int
+        The numbers of observations and variables.
+    noise : str, list or mapping, default "white"
         "white"; "H1" to "H4"; a bounded SciPy law such as "beta(2, 5)"; equally likely noise
         eigenvalues, as a list or as "0.5, 1, 2"; or a mapping as in the config's `noise_laws`.
-    spike
+    spike : float, optional
         The weakest factor's population eigenvalue. Adds the verdicts and the n that each needs.
-    replicates, factors, seed
+    replicates, factors, seed : int
         With a spike, simulate this many Gaussian data sets with this many factors.
+
+    Returns
+    -------
+    Plan
+
+    References
+    ----------
+    Morimoto, Hung and Huang (2024), Theorem 1. https://arxiv.org/abs/2407.19959
+
+    Examples
+    --------
+    >>> import rankgap
+    >>> plan = rankgap.gaps(1000, 250, "H1", spike=2)
+    >>> plan.methods["gic"].verdict, plan.methods["aic"].verdict
+    ('right', 'overcount')
     """
     n, p = whole_number("n", n, 3), whole_number("p", p, 2)
     replicates = whole_number("replicates", replicates, 0)
@@ -129,11 +78,10 @@ def gaps(
     if replicates:
         if whole_number("factors", factors, 1) >= min(n - 1, p):
             raise InputError(f"factors is {factors}; give fewer than both p and n - 1.")
-        spec = {"n": n, "p": p, "r0": factors, "lambda_r0": spike}
-        seed = whole_number("seed", seed, 0)
-        for name, share in _simulate(spec | {"noise": regime.law}, replicates, seed).items():
-            error = math.sqrt(share * (1 - share) / replicates)
-            fields.setdefault(name, {}).update(accuracy=share, standard_error=error)
+        assert spike is not None
+        shares = _simulate(regime, float(spike), factors, replicates, whole_number("seed", seed, 0))
+        for name, (accuracy, error) in shares.items():
+            fields.setdefault(name, {}).update(accuracy=accuracy, standard_error=error)
     outlooks = {name: Outlook(name, **values) for name, values in fields.items()}
     spike = None if spike is None else float(spike)
     return Plan(n, p, regime.law.mean, regime.b, regime.lambda_b, spike, replicates, outlooks)
@@ -177,23 +125,18 @@ def _n_needed(law: NoiseLaw, p: int, criterion: str, spike: float) -> int | None
     return high
 
 
-def _simulate(spec: dict[str, Any], replicates: int, seed: int) -> dict[str, float]:
+def _simulate(
+    regime: Regime, spike: float, factors: int, replicates: int, seed: int
+) -> dict[str, Estimated]:
     """Each criterion's and auto's share of right answers."""
-    from rankgap.core.spectrum import Spectrum
-    from rankgap.errors import CannotAnswer
     from rankgap.io.limits import check_decomposition
-    from rankgap.methods.registry import find
-    from rankgap.simulate.setting import Setting
-    from rankgap.simulate.spectra import add_spikes, draw_noise
+    from rankgap.study.engine import run_design
+    from rankgap.study.read import read_design
 
-    setting = Setting.from_spec(spec)
-    check_decomposition(setting.n, setting.p)
-    right = dict.fromkeys((*CRITERIA, "auto"), 0)
-    for replicate in range(replicates):
-        values = add_spikes(setting, draw_noise(setting, seed, replicate), seed, replicate)
-        spectrum = Spectrum(values, setting.n, setting.p)
-        for name in right:
-            options: dict[str, Any] = {"noise": setting.noise.mean} if name[:2] == "pc" else {}
-            with suppress(CannotAnswer):
-                right[name] += int(find(name).select(spectrum, **options).rank == setting.r0)
-    return {name: count / replicates for name, count in right.items()}
+    check_decomposition(regime.n, regime.p)
+    names = [*CRITERIA, "auto"]
+    keys = {"n": regime.n, "p": regime.p, "r0": factors, "lambda_r0": spike, "noise": "given"}
+    keys |= {"methods": names, "replicates": replicates}
+    keys |= {"options": {name: {"noise": "true_mean"} for name in names if name[:2] == "pc"}}
+    outcomes = run_design(read_design("plan", "1", keys, {"given": regime.law}), seed)
+    return {name: share(own["rank"] == factors) for name, own in zip(names, outcomes, strict=True)}

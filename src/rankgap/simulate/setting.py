@@ -1,135 +1,120 @@
 """A simulation setting, as data."""
 
+import inspect
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rankgap.core.arrays import Array
+from rankgap.core.checks import whole_number
 from rankgap.core.streams import digest
 from rankgap.errors import InputError
-from rankgap.simulate.entries import entry_sampler
-from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
+from rankgap.simulate.arguments import as_declared
+from rankgap.simulate.flaws import FLAWS, check_flaws
+from rankgap.simulate.registry import SHAPE, Generator, find_generator
+from rankgap.simulate.strengths import Strengths
+from rankgap.theory.laws import NoiseLaw
 
-SPIKE_KEYS = {"noise", "lambda_r0", "spikes", "lambda_1", "ratio", "entries"}
-MODEL_KEYS = {
-    "spiked": SPIKE_KEYS | {"blocks", "literal"},
-    "factor": SPIKE_KEYS | {"column_correlation", "row_correlation"},
-    "survey": {"loadings", "factor_correlation", "categories", "skew"},
-    "counts": {"mean_count", "depth"},
-}
-FLAWS = {"units", "row_tails", "wild_cells", "missing", "ragged"}
+WITH_SPIKES = ("spiked", "factor")
+BUILT_IN = (*WITH_SPIKES, "survey", "counts")
 
 
-@dataclass(frozen=True)
+def parameters_of(model: str) -> dict[str, inspect.Parameter]:
+    """The keys that a model takes. Its own key replaces a flaw of the same name."""
+    own = find_generator(model).keys
+    return own | {name: flaw for name, flaw in FLAWS.items() if name not in own}
+
+
+def is_default(parameter: inspect.Parameter, value: Any) -> bool:
+    same = as_declared(parameter, value) == as_declared(parameter, parameter.default)
+    return not isinstance(parameter.default, np.ndarray) and bool(same)
+
+
+@dataclass(init=False)
 class Setting:
-    """How to draw n x p data with r0 factors. `config/README.md` describes each field."""
+    """How to draw n x p data with r0 factors.
+
+    `keys` holds the model's arguments and the flaws that differ from their defaults, so that a new
+    argument changes no stream. `config/README.md` describes them.
+    """
 
     n: int
     p: int
     r0: int
-    model: str = "spiked"
-    noise: NoiseLaw = PAPER_LAWS["H4"]
-    lambda_r0: float | None = None
-    spikes: tuple[float, ...] = ()
-    lambda_1: float | None = None
-    ratio: float | None = None
-    entries: str = "normal"
-    blocks: int = 1
-    literal: bool = False
-    column_correlation: float = 0.0
-    row_correlation: float = 0.0
-    loadings: tuple[float, ...] = (0.5, 0.8)
-    factor_correlation: float = 0.0
-    categories: int = 5
-    skew: float = 0.0
-    mean_count: float = 5.0
-    depth: float = 0.0
-    units: float = 0.0
-    row_tails: float | None = None
-    wild_cells: tuple[float, ...] = ()
-    missing: float = 0.0
-    ragged: float = 0.0
+    model: str
+    keys: dict[str, Any]
+
+    def __init__(self, n: int, p: int, r0: int, model: str = "spiked", **keys: Any) -> None:
+        self.n, self.p, self.r0, self.model = n, p, r0, model
+        self.keys = {
+            name: as_declared(parameter, keys[name])
+            for name, parameter in parameters_of(model).items()
+            if name in keys and not is_default(parameter, keys[name])
+        }
 
     @classmethod
     def from_spec(cls, spec: Mapping[str, Any]) -> "Setting":
-        """The checked setting, with numbers normalised so that 1 and 1.0 are the same."""
-        values = dict(spec)
-        if values.get("spikes"):
-            spikes = values["spikes"] = sorted(values["spikes"], reverse=True)
-            if values.keys() & {"lambda_r0", "lambda_1", "ratio"}:
-                raise InputError("spikes lists them all; leave out lambda_r0, lambda_1 and ratio")
-            if values.setdefault("r0", len(spikes)) != len(spikes):
-                raise InputError(f"r0 is {values['r0']} but {len(spikes)} spikes are listed")
-        if "r0" not in values:
+        """The checked setting."""
+        keys = dict(spec)
+        model = keys.pop("model", "spiked")
+        generator = find_generator(model)
+        if model in WITH_SPIKES and keys.get("spikes"):
+            keys.setdefault("r0", len(keys["spikes"]))
+            Strengths(len(keys["spikes"]), spikes=tuple(keys["spikes"])).check()
+            keys["spikes"] = sorted(keys["spikes"], reverse=True)
+        if "r0" not in keys:
             raise InputError("give r0, the number of factors, or a list of spikes")
-        for key, value in values.items():
-            if cls.__dataclass_fields__[key].type is int:
-                values[key] = int(value)
-            elif isinstance(value, list | tuple):
-                values[key] = tuple(map(float, value))
-            elif type(value) is int:
-                values[key] = float(value)
-        setting = cls(**values)
-        setting._check()
+        n, p, r0 = (whole_number(name, keys.pop(name), int(name != "r0")) for name in SHAPE)
+        if r0 >= min(p, n - 1):
+            raise InputError(f"r0 = {r0} must be below both p = {p} and n - 1 = {n - 1}")
+        generator.check_keys(key for key in keys if key in generator.keys or key not in FLAWS)
+        setting = cls(n, p, r0, model, **keys)
+        check_flaws(setting.flaws)
+        if generator.check:
+            generator.check(**setting.arguments)
         return setting
 
-    def _check(self) -> None:
-        if self.r0 >= min(self.p, self.n - 1):
-            raise InputError(
-                f"r0 = {self.r0} must be below both p = {self.p} and n - 1 = {self.n - 1}"
-            )
-        allowed = MODEL_KEYS[self.model] | FLAWS | {"n", "p", "r0", "model"}
-        for key in self.content.keys() - allowed:
-            raise InputError(f"{key} does not apply to model {self.model}; remove it")
-        if self.model in ("spiked", "factor") and self.r0 and self.weakest is None:
-            raise InputError("give lambda_r0, the weakest spike, or a list of spikes")
-        if self.model == "counts" and not self.r0:
-            raise InputError("model counts needs r0 >= 1, as the depth itself is a factor")
-        if self.lambda_1 and self.lambda_1 < (self.lambda_r0 or 0):
-            raise InputError(f"lambda_1 = {self.lambda_1:g} must not be below lambda_r0")
-        if self.wild_cells and self.wild_cells[0] >= 1:
-            raise InputError("wild_cells is [share, size], and the share must be below 1")
-        if self.loadings[0] > self.loadings[1]:
-            raise InputError("loadings is [low, high]; put the lower one first")
-        if self.blocks > self.p:
-            raise InputError(f"blocks = {self.blocks} must not exceed p = {self.p}")
-        entry_sampler(self.entries)
+    @property
+    def generator(self) -> Generator:
+        return find_generator(self.model)
 
     @cached_property
-    def content(self) -> dict[str, Any]:
-        """The fields that differ from their defaults, so that a new field changes no stream."""
-        values = asdict(self)
-        return {f.name: values[f.name] for f in fields(self) if getattr(self, f.name) != f.default}
+    def arguments(self) -> dict[str, Any]:
+        """All that the generator is called with, defaults included."""
+        own = {name: self.keys.get(name, key.default) for name, key in self.generator.keys.items()}
+        return {"n": self.n, "p": self.p, "r0": self.r0} | own
+
+    @cached_property
+    def flaws(self) -> dict[str, Any]:
+        return {name: value for name, value in self.keys.items() if name not in self.arguments}
 
     @cached_property
     def key(self) -> str:
-        return digest(self.content)
-
-    @cached_property
-    def noise_key(self) -> str:
-        """Settings that differ only in their spikes share this, and so their noise draws."""
-        return digest(asdict(self.noise), self.n, self.p - self.r0)
+        """The digest that names its files and its random streams."""
+        content = {k: asdict(v) if isinstance(v, NoiseLaw) else v for k, v in self.keys.items()}
+        content |= {} if self.model == "spiked" else {"model": self.model}
+        return digest(content | {"n": self.n, "p": self.p, "r0": self.r0})
 
     @property
     def weakest(self) -> float | None:
-        """lambda_r0, however the spikes were given; None if there are none."""
-        if self.spikes or not self.r0:
-            return min(self.spikes, default=None)
-        return self.lambda_1 if self.r0 == 1 and self.lambda_1 else self.lambda_r0
+        """lambda_r0, if the model has such a thing."""
+        if self.model in WITH_SPIKES:
+            return self.strengths.weakest
+        own = self.arguments.get("lambda_r0")
+        return own if isinstance(own, int | float) else None
 
     @property
     def plain(self) -> bool:
-        """Whether this is the paper's model, without flaws."""
-        return self.model == "spiked" and not self.content.keys() & FLAWS
+        """Whether this is the rank paper's model, without flaws."""
+        return self.model == "spiked" and not self.flaws
 
     @property
     def has_shortcut(self) -> bool:
         """Whether its eigenvalues can be drawn without the rows."""
-        return self.plain and self.entries == "normal" and not self.literal
+        return self.plain and not self.keys.keys() & {"entries", "literal"}
 
     @property
     def has_theory(self) -> bool:
@@ -137,17 +122,15 @@ class Setting:
         return self.plain and math.isfinite(self.noise.top)
 
     @property
-    def has_holes(self) -> bool:
-        return bool(self.missing or self.ragged)
+    def noise(self) -> NoiseLaw:
+        """The noise law, of a model that has one."""
+        return self.arguments["noise"]
 
-    def draw_spikes(self, rng: np.random.Generator) -> Array:
-        """lambda_1..lambda_r0, as in the paper's Step 1."""
-        if self.spikes or not self.r0:
-            return np.array(self.spikes)
-        assert self.weakest is not None
-        if self.ratio:
-            spikes = self.weakest * self.ratio ** np.arange(self.r0)[::-1]
-        else:
-            spikes = self.weakest + np.append(np.sort(rng.random(self.r0 - 1))[::-1], 0)
-        spikes[0] = self.lambda_1 or spikes[0]
-        return spikes
+    @cached_property
+    def noise_key(self) -> str:
+        """Settings that differ only in their spikes share this, and so their noise draws."""
+        return digest(asdict(self.noise), self.n, self.p - self.r0)
+
+    @cached_property
+    def strengths(self) -> Strengths:
+        return Strengths.among(self.arguments)

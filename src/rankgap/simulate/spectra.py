@@ -5,6 +5,8 @@ the rotation. Its noise part is rotation invariant, so each spike is a rank-one 
 spectrum by a fresh normal vector.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.linalg import eigvalsh, eigvalsh_tridiagonal
 from scipy.linalg.blas import ssyrk
@@ -12,6 +14,7 @@ from scipy.linalg.lapack import slauum
 
 from rankgap.core.arrays import Array
 from rankgap.core.streams import stream
+from rankgap.io.limits import check_decomposition
 from rankgap.simulate.setting import Setting
 from rankgap.theory.white import wishart_factor
 
@@ -23,6 +26,7 @@ def draw_noise(setting: Setting, seed: int, replicate: int) -> Array:
     if setting.noise.white:
         short, long = sorted((big_n, setting.p - setting.r0))
         return setting.noise.top * _white(short, long, rng)
+    check_decomposition(setting.n, setting.p)
     variances = setting.noise.sample(setting.p - setting.r0, rng)
     values, unit = np.zeros(min(big_n, len(variances))), variances.max()
     if unit > 0:
@@ -63,7 +67,7 @@ def add_spikes(setting: Setting, noise: Array, seed: int, replicate: int) -> Arr
     rng = stream(seed, setting.key, replicate)
     big_n = setting.n - 1
     poles = noise[noise > 0]
-    for spike in setting.draw_spikes(rng)[::-1]:
+    for spike in setting.strengths.draw(rng)[::-1]:
         weights = rng.standard_normal(len(poles)) ** 2
         if len(poles) < big_n:  # all the zero eigenvalues act as one pole
             weights = np.append(rng.chisquare(big_n - len(poles)), weights)
@@ -72,3 +76,9 @@ def add_spikes(setting: Setting, noise: Array, seed: int, replicate: int) -> Arr
     values = np.zeros(min(big_n, setting.p))
     values[: len(poles)] = poles[::-1] / big_n
     return values
+
+
+def draw_spectra(setting: Setting, noises: Iterable[Array], seed: int, replicates: range) -> Array:
+    """`add_spikes` for each replicate, with their axis first."""
+    pairs = zip(noises, replicates, strict=True)
+    return np.array([add_spikes(setting, noise, seed, replicate) for noise, replicate in pairs])

@@ -9,6 +9,7 @@ import numpy as np
 from rankgap.core.arrays import Array, BoolArray
 from rankgap.likelihood.laws import CALIBRATIONS, LEVEL
 from rankgap.study.lrt_draws import Cell
+from rankgap.study.monte_carlo import share
 
 Row = dict[str, Any]
 
@@ -95,7 +96,4 @@ def _head(cell: Cell, epsilon: float | None, calibration: str, replicates: int, 
 
 def _rate(name: str, events: BoolArray) -> Row:
     """A share and its Monte Carlo standard error."""
-    if not len(events):
-        return {name: math.nan, f"{name}_se": math.nan}
-    share = float(events.mean())
-    return {name: share, f"{name}_se": math.sqrt(share * (1 - share) / len(events))}
+    return dict(zip((name, f"{name}_se"), share(events), strict=True))

@@ -48,7 +48,25 @@ class Component:
 class Verdict:
     """Both gap conditions for one criterion. Each holds when its margin is positive.
 
-    `signal_margin` is L_m at the weakest factor, and `noise_margin` is -L_m at the noise edge.
+    Attributes
+    ----------
+    criterion : str
+    signal_margin : float
+        L_m at the weakest factor: what counting it gains over its penalty.
+    noise_margin : float
+        -L_m at the noise edge.
+    holds : bool
+    outcome : {"right", "undercount", "overcount"}
+
+    References
+    ----------
+    Morimoto, Hung and Huang (2024), Theorem 1. https://arxiv.org/abs/2407.19959
+
+    Examples
+    --------
+    >>> import rankgap
+    >>> rankgap.Verdict("bic", signal_margin=-0.4, noise_margin=1.2).outcome
+    'undercount'
     """
 
     criterion: str

@@ -1,18 +1,18 @@
 """Eigenvalues of a diagonal matrix plus a rank-one term, in O(m^2)."""
 
 import numpy as np
-from numba import njit
 
 from rankgap.core.arrays import Array
+from rankgap.core.compiled import compiled
 
 # Both leave an error of about 1e-7 of the distance between neighbouring eigenvalues.
 NEAR = 8  # poles within this many gaps of a root are summed exactly at every step
 LAST_STEP = 3e-4  # convergence is quadratic, so the error after such a step is about its square
 
-compiled = njit(cache=True, fastmath=True, error_model="numpy")
+fast = compiled(fastmath=True, error_model="numpy")
 
 
-@compiled
+@fast
 def _taylor(poles: Array, weights: Array, x: float) -> tuple[float, float, float, float, float]:
     """The first Taylor coefficients, at x, of the sum of w / (d - x)."""
     c0 = c1 = c2 = c3 = c4 = 0.0
@@ -27,7 +27,7 @@ def _taylor(poles: Array, weights: Array, x: float) -> tuple[float, float, float
     return c0, c1, c2, c3, c4
 
 
-@compiled
+@fast
 def _offset(poles: Array, weights: Array, i: int, gap: float) -> float:
     """How far above poles[i] the root lies, given that this is less than `gap`.
 
@@ -66,7 +66,7 @@ def _offset(poles: Array, weights: Array, i: int, gap: float) -> float:
     return x
 
 
-@compiled
+@fast
 def rank_one_update(poles: Array, weights: Array) -> Array:
     """Eigenvalues of diag(poles) + z z', with z^2 = weights > 0. Both are in ascending order.
 
