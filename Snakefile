@@ -5,9 +5,6 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-configfile: f"{workflow.basedir}/config/config.yaml"
-
-
 report: "workflow/report/workflow.rst"
 
 
@@ -16,64 +13,67 @@ include: "workflow/rules/simulate.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/lrt.smk"
-include: "workflow/rules/robustness.smk"
+include: "workflow/rules/leagues.smk"
 include: "workflow/rules/datasets.smk"
+
+
+if (RULES / "train.smk").exists():
+
+    include: "workflow/rules/train.smk"
 
 
 rule all:
     """Both papers, and your own studies and data sets if the config has any."""
     default_target: True
     input:
-        lambda _: rank_paper.files() + lrt_paper.files() + own_files(),
-    message:
-        "Both papers are up to date: see results/ and figures/."
+        rank_paper.files(),
+        lrt_paper.files(),
+        OWN_FILES,
 
 
 rule rank_paper:
     input:
-        lambda _: rank_paper.files(),
-    message:
-        "The rank paper is up to date: see results/ and figures/."
+        rank_paper.files(),
 
 
 rule lrt_paper:
     input:
-        lambda _: lrt_paper.files(),
-    message:
-        "The likelihood-ratio paper is up to date: see results/lrt/ and figures/lrt/."
+        lrt_paper.files(),
 
 
 rule robustness:
     """The recommended estimator against the others, on the paper's settings and on harder ones."""
     input:
-        lambda _: robustness_files(),
-    message:
-        "The league table is up to date: see results/robustness/ and figures/robustness/."
+        lambda _: leagues.files("robustness"),
+
+
+rule literature:
+    """The same, on the designs that other papers published."""
+    input:
+        lambda _: leagues.files("literature"),
 
 
 rule figures:
     """The two papers' figures."""
     input:
-        lambda _: rank_paper.figures() + lrt_paper.files(),
-    message:
-        "The figures are up to date: see figures/."
+        rank_paper.figures(),
+        lrt_paper.files(),
 
 
 rule studies:
     """Only your own studies and data sets."""
     input:
-        lambda _: own_files(),
-    message:
-        "Your studies and data sets are up to date: see results/ and figures/."
+        OWN_FILES,
 
 
 onstart:
-    provenance.record(CONFIG)
+    provenance.record(project.config)
+    display.start()
 
 
 onsuccess:
-    for folder in own_folders:
-        if old := folder.leftovers():
-            logger.warning(
-                f"This config does not make these files, so they may be stale: {old}"
-            )
+    display.finish()
+
+
+onerror:
+    display.stop()

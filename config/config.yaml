@@ -3,15 +3,18 @@
 seed: 2024
 replicates: 500
 
-# Replicates are cut into jobs of about this many seconds.
+# Replicates are cut into jobs of about this many seconds. On a cluster, jobs are then submitted
+# together, in lots of about `submission_seconds`.
 chunk_seconds: 30
+submission_seconds: 300
 
 # H1-H4 are built in. Laws named here can be used as `noise` too.
 noise_laws:
   unequal: {distribution: lognorm, args: [0.6]}
 
-# Python files that define estimators, and data files to run the estimators on.
+# Python files that define estimators and generators, and data files to run the estimators on.
 estimators: []
+generators: []
 datasets: []
 
 studies:
@@ -77,7 +80,7 @@ studies:
   robust_new:
     target: robustness
     draws: matrices
-    scale: true
+    scale: auto
     model: factor
     methods: [auto, aic, bic, gic, pc1, ic1, pc2, ic2, pc3, ic3, ed, "on", er, gr, kn, minka,
               gavish_donoho, screenot, act, dpa, ekc, map, dyson, bema, parallel, signflip, lrt]

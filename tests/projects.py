@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import yaml
@@ -24,6 +25,7 @@ class Project:
             shutil.copytree(ROOT / name, path / name)
         shutil.copy(ROOT / "Snakefile", path)
         shutil.copy(ROOT / "tests/workflow/tiny.yaml", path / "config/config.yaml")
+        (path / "config/literature.yaml").unlink(missing_ok=True)
         return cls(path)
 
     def copy(self, path):
@@ -36,11 +38,11 @@ class Project:
         )
 
     def run(self, *arguments, cores=2):
-        """The number of jobs of each rule, apart from targets and stamps."""
+        """The number of jobs of each rule, apart from targets."""
         done = self.call(*arguments, cores=cores)
         assert done.returncode == 0, done.stderr[-3000:]
         jobs = re.findall(r"^([a-z]+_\w+) +(\d+)$", done.stdout + done.stderr, re.MULTILINE)
-        return {rule: int(n) for rule, n in jobs if rule not in ("renew_stamp", "rank_paper")}
+        return {rule: int(n) for rule, n in jobs if rule not in ("rank_paper", "lrt_paper")}
 
     def pending(self, *arguments):
         return self.run(*arguments, "--dry-run")
@@ -55,6 +57,13 @@ class Project:
         (self.path / "own.yaml").write_text(yaml.safe_dump(keys, sort_keys=False))
         return "--configfile", "own.yaml"
 
+    def write(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_text(textwrap.dedent(text))
+
     def tables(self):
+        """The text of every table that should be reproducible."""
         files = [*self.path.glob("results/**/*.csv"), *self.path.glob("results/**/*.tex")]
-        return {file.relative_to(self.path): file.read_text() for file in files}
+        names = (str(file.relative_to(self.path)) for file in files)
+        kept = (name for name in names if not re.search("run_time|^results/work/", name))
+        return {name: (self.path / name).read_text() for name in kept}

@@ -1,6 +1,6 @@
 # Snakemake reads this file by itself, also beside another profile.
 
-# Jobs start from threads and run in reused worker processes (workflow/scripts/workers.py).
+# Jobs start from threads and run in reused worker processes (workflow/plan/jobs.py).
 # Without this, each of about a thousand jobs would start Snakemake again, at a second apiece.
 force-use-threads: true
 # The default scheduler solves an integer programme, which costs more than most jobs here.

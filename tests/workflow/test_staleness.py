@@ -12,7 +12,9 @@ def forget(project):
     shutil.rmtree(project.path / ".snakemake")
 
 
-def test_a_second_run_does_nothing_even_after_a_comment(project):
+def test_a_second_run_does_nothing_even_after_a_comment_or_a_docstring(project):
+    project.edit("src/rankgap/core/spectrum.py", '"""The one type', '"""The only type')
+    project.edit("src/rankgap/core/spectrum.py", '"""The numerical rank', '"""The rank')
     project.edit(RATIOS, "import numpy as np", "import numpy as np  # a comment")
     assert "Nothing to be done" in project.call().stderr
 
@@ -58,6 +60,7 @@ def test_restyling_reruns_only_plots(project):
 def test_a_fresh_clone_does_not_trust_committed_tables(project):
     forget(project)
     shutil.rmtree(project.path / "results/work")
+    assert "draw_noise" in project.pending("results/tables/table_4.tex")
     jobs = project.pending()
     assert (
         DRAWS | {"summarise_accuracy", "tabulate_gaps", "format_table", "plot_lrt"} <= jobs.keys()
@@ -86,3 +89,32 @@ def test_more_replicates_reuse_those_drawn(project):
         "6-10",
     }
     assert project.pending("rank_paper", "--config", "replicates=10") == {}
+
+
+def test_code_behind_a_packages_init_counts(project):
+    with (project.path / "src/rankgap/pipeline/answers.py").open("a") as file:
+        file.write("EDITED = True\n")
+    jobs = project.pending()
+    assert jobs["estimate_ranks"] == 5
+    assert "draw_noise" not in jobs
+
+
+def test_touch_sticks_and_later_edits_still_count(project):
+    project.edit(RATIOS, "TIE * top", "2 * TIE * top")
+    project.run("--touch")
+    assert project.pending() == {}
+    project.edit(RATIOS, "2 * TIE * top", "3 * TIE * top")
+    assert project.pending()["estimate_ranks"] == 2
+
+
+def test_an_edit_that_is_undone_after_a_dry_run_costs_nothing(project):
+    project.edit(RATIOS, "TIE * top", "2 * TIE * top")
+    assert project.pending()
+    project.edit(RATIOS, "2 * TIE * top", "TIE * top")
+    assert project.pending() == {}
+
+
+def test_one_table_or_figure_costs_only_its_own_settings(fresh):
+    jobs = fresh.pending("results/tables/table_8.tex")
+    assert jobs == {"draw_matrices": 1, "estimate_ranks": 1, "score_table": 1, "format_table": 1}
+    assert "draw_matrices" not in fresh.pending("figures/table_4_accuracy.pdf")

@@ -1,59 +1,45 @@
-import re
-import sys
+import runpy
+from pathlib import Path
 
-sys.path.insert(0, f"{workflow.basedir}/workflow")
+# Not `workflow.basedir`, which is the importing workflow's folder when this one is a module.
+RULES = Path(str(workflow.current_basedir))
+runpy.run_path(str(RULES.parent / "load.py"))
 
-from scripts import own_estimators, provenance, stamps
-from scripts.chunks import span, work_folder
-from scripts.configuration import at, checked
-from scripts.datasets import Datasets
-from scripts.lrt_paper import LRTPaper
-from scripts.outputs import Folder, RankPaper, figure_files
-from scripts.read_studies import read_laws, read_studies
-from scripts.simulations import Simulations
-from scripts.workers import run_script
+from rankgap_workflow.plan import provenance
+from rankgap_workflow.plan.datasets import Datasets
+from rankgap_workflow.plan.folders import Folders
+from rankgap_workflow.plan.jobs import Job
+from rankgap_workflow.plan.leagues import Leagues
+from rankgap_workflow.plan.lrt_paper import LRTPaper
+from rankgap_workflow.plan.progress import Display, warn_of_leftovers
+from rankgap_workflow.plan.project import Project
+from rankgap_workflow.plan.rank_paper import RankPaper
 
-CONFIG = checked(config)
-WORK = work_folder(CONFIG["seed"])
-ESTIMATORS = CONFIG.get("estimators", [])
-for file in ESTIMATORS:
-    with at("estimators"):
-        own_estimators.load(file)
+project = Project(workflow, config)
+cluster, WORK = project.cluster, project.work
+folders = Folders(project)
+simulations = folders.simulations
+rank_paper = RankPaper(project, folders)
+lrt_paper = LRTPaper(project)
+leagues = Leagues(project, folders)
+datasets = Datasets(project)
 
-laws = read_laws(CONFIG)
-tables = read_studies(CONFIG, laws)
-simulations = Simulations(sum(tables.values(), []), CONFIG["seed"], CONFIG["chunk_seconds"])
-folders = {name: Folder(name, own, simulations) for name, own in tables.items()}
-own_folders = [folder for name, folder in folders.items() if name.startswith("studies/")]
-rank_paper = RankPaper(CONFIG["rank_paper"], laws, folders.get(""))
-lrt_paper = LRTPaper(CONFIG)
-datasets = Datasets(CONFIG)
+OWN_FILES = [file for folder in folders.own for file in folder.files()] + datasets.files()
+SECONDS = {
+    "draw_noise": simulations.noise_seconds,
+    "draw_spectra": simulations.spectra_seconds,
+    "draw_matrices": simulations.matrices_seconds,
+    "estimate_ranks": simulations.rank_seconds,
+    "estimate_slow_ranks": simulations.rank_seconds,
+    "draw_statistics": lrt_paper.seconds,
+    "draw_exact_statistics": lrt_paper.seconds,
+}
+display = Display(workflow, SECONDS)
 
-
-wildcard_constraints:
-    folder=r"(?:robustness/|studies/[^/]+/)?",
-    name=r"[^/]+",
-    H=r"[^/]+",
-    c=r"[^/]+",
-    lambda_r0=r"[^/]+",
-    setting=r"[0-9a-f]+",
-    source=r"[a-z]+",
-    method=r"[^/]+",
-    chunk=r"\d+-\d+",
-
-
-def own_files():
-    return [file for folder in own_folders for file in folder.files()] + datasets.files()
-
-
-def one_of(kind):
-    """A pattern for the names of one kind of output, such as "gap_figures", in any folder."""
-    names = {name for folder in folders.values() for name in getattr(folder, kind)}
-    return "|".join(map(re.escape, sorted(names))) or "(?!)"
-
-
-def folder_stamp(script):
-    return lambda wildcards: folders[wildcards.folder].stamp(script)
+if workflow.modifier.is_main_snakefile():
+    config.update(project.config)  # for the report
+if workflow.is_main_process:
+    warn_of_leftovers(project.root, OWN_FILES)
 
 
 def category(wildcards):
@@ -66,9 +52,21 @@ def figure(stem, caption, category=category):
     return [f"figures/{stem}.pdf", png]
 
 
-rule renew_stamp:
-    output:
-        "results/work/stamps/{name}/{digest}",
-    localrule: True
-    run:
-        stamps.renew(output[0])
+def heavy(stage, rule):
+    """The group in which a rule's jobs are submitted to a cluster."""
+    return cluster.group(stage, SECONDS[rule])
+
+
+wildcard_constraints:
+    folder=folders.pattern(),
+    league="robustness|literature",
+    study=r"[^/]+",
+    name=r"[^/]+",
+    H=r"[^/]+",
+    c=r"[^/]+",
+    lambda_r0=r"[^/]+",
+    setting=r"[0-9a-f]+",
+    source=r"[a-z]+",
+    store="matrices|scaled",
+    method=r"[^/]+",
+    chunk=r"\d+-\d+",

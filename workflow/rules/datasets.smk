@@ -1,6 +1,6 @@
 rule estimate_dataset:
     input:
-        lambda wildcards: datasets.stamps(wildcards.name),
+        stamp=datasets.stamp,
     output:
         report("results/datasets/{name}.csv", "../report/dataset.rst", category="Data sets"),
         "results/datasets/{name}.json",
@@ -11,5 +11,4 @@ rule estimate_dataset:
         mem_mb=datasets.mem_mb,
         runtime=lambda wildcards, attempt: 30 * 2 ** (attempt - 1),
     run:
-        spec = datasets.specs[wildcards.name]
-        run_script("estimate_dataset.main", log, list(output), spec, ESTIMATORS, CONFIG["seed"])
+        datasets.estimate(Job(input, output, log, wildcards))

@@ -8,62 +8,61 @@ localrules:
 
 rule plot_example:
     input:
-        rank_paper.figure_stamp,
+        stamp=rank_paper.example_stamp,
     output:
         figure("figure_1", "gap_conditions", "Rank paper"),
     log:
         "results/work/logs/figure_1.log",
     run:
-        run_script("plot_rank.example", log, list(output), rank_paper.regime, rank_paper.spikes)
+        rank_paper.plot_example(Job(input, output, log, wildcards))
 
 
 rule plot_gap_conditions:
     input:
-        folder_stamp("plot_rank"),
+        unpack(folders.gap_figure_inputs),
     output:
         figure("{folder}{name}", "gap_conditions"),
     log:
-        "results/work/logs/{folder}{name}.log",
+        "results/work/logs/{folder}plot-{name}.log",
     wildcard_constraints:
-        name=one_of("gap_figures"),
+        name=folders.pattern("gap_figures"),
     run:
-        table = folders[wildcards.folder].gap_figures[wildcards.name]
-        run_script("plot_rank.gap_conditions", log, list(output), table)
+        folders.plot_gap_conditions(Job(input, output, log, wildcards))
 
 
 rule plot_accuracy:
     input:
-        "results/{folder}accuracy.csv",
-        folder_stamp("plot_rank"),
+        unpack(folders.curve_inputs),
     output:
-        figure("{folder}table_{name}_accuracy", "curves"),
+        figure("{folder}{name}", "curves"),
     log:
-        "results/work/logs/{folder}table_{name}_accuracy.log",
+        "results/work/logs/{folder}plot-{name}.log",
+    wildcard_constraints:
+        name=folders.pattern("curves"),
     run:
-        table = folders[wildcards.folder].curves[wildcards.name]
-        run_script("plot_rank.curves", log, input[0], list(output), table)
+        folders.plot_accuracy(Job(input, output, log, wildcards))
 
 
 rule plot_heat_map:
     input:
-        "results/{folder}accuracy.csv",
-        folder_stamp("plot_rank"),
+        unpack(folders.heat_map_inputs),
     output:
-        figure("{folder}{name}_heat_map", "heat_map"),
+        figure("{folder}{name}", "heat_map"),
     log:
-        "results/work/logs/{folder}{name}_heat_map.log",
+        "results/work/logs/{folder}plot-{name}.log",
+    wildcard_constraints:
+        name=folders.pattern("heat_maps"),
     run:
-        own = folders[wildcards.folder].heat_maps[wildcards.name]
-        run_script("plot_rank.heat_map", log, input[0], list(output), own)
+        folders.plot_heat_map(Job(input, output, log, wildcards))
 
 
 rule plot_reproduction:
     input:
-        "results/reproduction.csv",
-        rank_paper.figure_stamp,
+        stamp=rank_paper.reproduction_stamp,
+        cells="results/reproduction.csv",
     output:
         figure("reproduction", "reproduction", "Rank paper"),
     log:
         "results/work/logs/plot_reproduction.log",
     run:
-        run_script("plot_rank.reproduction", log, input[0], list(output))
+        rank_paper.plot_reproduction(Job(input, output, log, wildcards))

@@ -1,54 +1,56 @@
+localrules:
+    draw_exact_statistics,
+    tabulate_lrt,
+    plot_lrt,
+
+
 rule draw_statistics:
     """Tk, which needs factor models fitted to each replicate."""
     input:
-        lrt_paper.draw_stamp,
+        stamp=lrt_paper.draw_stamp,
     output:
-        WORK + "/lrt/fitted/{cell}/{chunk}.npy",
+        f"{WORK}/lrt/fitted/{{cell}}/{{chunk}}.npy",
     log:
         "results/work/logs/{cell}-{chunk}.log",
     priority: 1
+    group:
+        heavy("statistics", "draw_statistics")
+    localrule: cluster.inside
     resources:
         **lrt_paper.resources(),
     run:
-        cell = lrt_paper.cells[wildcards.cell]
-        run_script("draw_lrt.main", log, output[0], cell, CONFIG["seed"], span(wildcards.chunk))
+        lrt_paper.draw(Job(input, output, log, wildcards))
 
 
-# T0 and T' come from their exact laws, in milliseconds.
-use rule draw_statistics as draw_exact_statistics with:
+rule draw_exact_statistics:
+    """T0 and T' come from their exact laws, in milliseconds."""
+    input:
+        stamp=lrt_paper.draw_stamp,
     output:
-        WORK + "/lrt/exact/{cell}/{chunk}.npy",
+        f"{WORK}/lrt/exact/{{cell}}/{{chunk}}.npy",
+    log:
+        "results/work/logs/{cell}-{chunk}.log",
+    run:
+        lrt_paper.draw(Job(input, output, log, wildcards))
 
 
 rule tabulate_lrt:
     input:
-        lrt_paper.table_stamp,
-        lambda wildcards: lrt_paper.statistics(wildcards.name),
+        unpack(lrt_paper.table_inputs),
     output:
         report("results/lrt/{name}.csv", "../report/lrt.rst", category="Likelihood-ratio paper"),
     log:
         "results/work/logs/lrt-{name}.log",
-    message:
-        "Summarising the statistics in {output}"
     run:
-        points = lrt_paper.tables[wildcards.name]
-        run_script("tabulate_lrt.main", log, output[0], wildcards.name, points)
+        lrt_paper.tabulate(Job(input, output, log, wildcards))
 
 
 rule plot_lrt:
     input:
-        "results/lrt/{name}.csv",
-        lrt_paper.plot_stamp,
+        unpack(lrt_paper.plot_inputs),
     output:
         figure("lrt/{name}", "lrt", "Likelihood-ratio paper"),
     log:
         "results/work/logs/lrt-plot-{name}.log",
     run:
-        points = lrt_paper.tables[wildcards.name]
-        run_script("plot_lrt.main", log, input[0], list(output), wildcards.name, points)
-
-
-localrules:
-    draw_exact_statistics,
-    tabulate_lrt,
-    plot_lrt,
+        lrt_paper.plot(Job(input, output, log, wildcards))

@@ -1,74 +1,97 @@
 localrules:
+    score_table,
     summarise_accuracy,
+    list_ranks,
     tabulate_gaps,
     format_table,
     check_accuracy,
     check_gap_values,
 
 
+rule score_table:
+    """Each table is scored apart, so that it costs only its own settings."""
+    input:
+        unpack(folders.score_inputs),
+    output:
+        f"{WORK}/scores/{{folder}}{{study}}/{{name}}.accuracy.csv",
+        f"{WORK}/scores/{{folder}}{{study}}/{{name}}.run_times.csv",
+    log:
+        "results/work/logs/{folder}score-{study}-{name}.log",
+    run:
+        folders.score(Job(input, output, log, wildcards))
+
+
 rule summarise_accuracy:
     input:
-        lambda wildcards: folders[wildcards.folder].summary_inputs(),
+        unpack(folders.summary_inputs),
     output:
-        report("results/{folder}accuracy.csv", "../report/accuracy.rst", category=category),
+        report("results/{folder}{kind}.csv", "../report/accuracy.rst", category=category),
     log:
-        "results/work/logs/{folder}accuracy.log",
-    message:
-        "Summarising the ranks in {output}"
+        "results/work/logs/{folder}{kind}.log",
+    wildcard_constraints:
+        kind="accuracy|run_times",
     run:
-        folder = folders[wildcards.folder]
-        run_script("summarise.main", log, output[0], folder.tables, folder.cells())
+        folders.summarise(Job(input, output, log, wildcards))
+
+
+rule list_ranks:
+    input:
+        unpack(folders.ranks_inputs),
+    output:
+        "results/{folder}ranks.csv",
+    log:
+        "results/work/logs/{folder}ranks.log",
+    run:
+        folders.list_ranks(Job(input, output, log, wildcards))
 
 
 rule tabulate_gaps:
     input:
-        folder_stamp("tabulate_gaps"),
+        unpack(folders.gap_inputs),
     output:
         "results/{folder}gap_values.csv",
     log:
         "results/work/logs/{folder}gap_values.log",
     run:
-        own = list(folders[wildcards.folder].gap_tables.values())
-        run_script("tabulate_gaps.main", log, output[0], own)
+        folders.tabulate_gaps(Job(input, output, log, wildcards))
 
 
 rule format_table:
     input:
-        lambda wildcards: folders[wildcards.folder].table_source(wildcards.name),
-        folder_stamp("format_tables"),
+        unpack(folders.format_inputs),
     output:
         report("results/{folder}tables/table_{name}.csv", "../report/table.rst", category=category),
         "results/{folder}tables/table_{name}.tex",
     log:
         "results/work/logs/{folder}table_{name}.log",
+    wildcard_constraints:
+        name=folders.pattern("formats"),
     params:
-        caption=lambda wildcards: folders[wildcards.folder].table(wildcards.name).caption,
+        caption=folders.caption,
+        kind=folders.kind,
     run:
-        table = folders[wildcards.folder].table(wildcards.name)
-        run_script("format_tables.main", log, input[0], *output, table, wildcards.name)
+        folders.format(Job(input, output, log, wildcards))
 
 
 rule check_accuracy:
     input:
-        "results/accuracy.csv",
-        rank_paper.check_stamp,
+        stamp=rank_paper.check_stamp,
+        ours="results/accuracy.csv",
     output:
         report("results/reproduction.csv", "../report/reproduction.rst", category="Rank paper"),
     log:
         "results/work/logs/reproduction.log",
     run:
-        files = input[0], rank_paper.published["accuracy"], output[0]
-        run_script("check_reproduction.accuracy", log, *files, rank_paper.printed_with)
+        rank_paper.check_accuracy(Job(input, output, log, wildcards))
 
 
 rule check_gap_values:
     input:
-        "results/gap_values.csv",
-        rank_paper.check_stamp,
+        stamp=rank_paper.check_stamp,
+        ours="results/gap_values.csv",
     output:
         "results/gap_reproduction.csv",
     log:
         "results/work/logs/gap_reproduction.log",
     run:
-        files = input[0], rank_paper.published["gap_values"], output[0]
-        run_script("check_reproduction.gap_values", log, *files)
+        rank_paper.check_gap_values(Job(input, output, log, wildcards))

@@ -7,11 +7,15 @@ properties:
   seed: {type: integer, minimum: 0}
   replicates: {$ref: "#/$defs/replicates"}
   chunk_seconds: {$ref: "#/$defs/positive"}
+  submission_seconds: {$ref: "#/$defs/positive"}
   noise_laws:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {$ref: "#/$defs/law"}
-  estimators: {type: array, items: {type: string, pattern: '\.py$'}}
+  estimators: {$ref: "#/$defs/own_code"}
+  generators: {$ref: "#/$defs/own_code"}
+  labels: {$ref: "#/$defs/labels"}
+  figures: {$ref: "#/$defs/figures"}
   datasets:
     type: array
     items:
@@ -24,28 +28,34 @@ properties:
         methods: {$ref: "#/$defs/methods"}
         options: {$ref: "#/$defs/options"}
         max_rank: {$ref: "#/$defs/count"}
-        scale: {type: boolean}
+        scale: {enum: [true, false, auto]}
         n: {$ref: "#/$defs/count"}
         transpose: {type: boolean}
         header: {type: boolean}
         sheet: {type: string}
         decimal: {enum: [".", ","]}
-        drop: {type: array, items: {type: string}}
+        drop: {$ref: "#/$defs/texts"}
+        columns: {$ref: "#/$defs/texts"}
+        missing: {type: [array, string, number], items: {type: [string, number]}}
+        sep: {type: string}
+        layer: {type: string}
+        transform: {type: string}
+        covariates: {$ref: "#/$defs/texts"}
+        correlation: {type: string}
   studies:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties:
       type: [object, "null"]
       $ref: "#/$defs/table"
-      unevaluatedProperties: false
       properties:
-        target: {enum: [rank_paper, robustness]}
+        target: {enum: [rank_paper, robustness, literature]}
         extends: {type: string}
         tables:
           type: object
           minProperties: 1
           propertyNames: {$ref: "#/$defs/name"}
-          additionalProperties: {type: object, $ref: "#/$defs/table", unevaluatedProperties: false}
+          additionalProperties: {type: object, $ref: "#/$defs/table"}
   rank_paper:
     type: object
     additionalProperties: false
@@ -111,50 +121,39 @@ $defs:
       scale: {$ref: "#/$defs/positive"}
       cap: {$ref: "#/$defs/positive"}
 
-  # A key of a setting takes one value, or a list of values to cross with the other keys.
-  # Bounds apply only to numbers and `items` only to lists, so one schema checks both forms.
-  whole: {type: [integer, array], minimum: 1, minItems: 1, items: {$ref: "#/$defs/whole"}}
-  above_0: {type: [number, array], exclusiveMinimum: 0, minItems: 1, items: {$ref: "#/$defs/above_0"}}
-  from_0: {type: [number, array], minimum: 0, minItems: 1, items: {$ref: "#/$defs/from_0"}}
-  share: {type: [number, array], minimum: 0, exclusiveMaximum: 1, minItems: 1, items: {$ref: "#/$defs/share"}}
-  model: {$ref: "#/$defs/text", pattern: "^(spiked|factor|survey|counts)$", items: {$ref: "#/$defs/model"}}
-  text: {type: [string, array], minItems: 1, items: {type: string}}
+  texts: {type: [string, array], items: {type: string}}
+  own_code:
+    type: array
+    items:
+      type: [string, object]
+      pattern: '\.py$'
+      additionalProperties: false
+      required: [path]
+      properties:
+        path: {type: string, pattern: '\.py$'}
+        reads: {type: array, items: {type: string}}
+  labels: {type: object, additionalProperties: {type: string}}
+  figures:
+    type: object
+    additionalProperties: false
+    properties:
+      width: {type: number, minimum: 2, maximum: 50}
+      height: {type: number, minimum: 1, maximum: 50}
+      font: {type: string}
+      font_size: {type: number, minimum: 4, maximum: 40}
+      dpi: {type: integer, minimum: 50, maximum: 1200}
+      style: {type: string}
+      labels: {$ref: "#/$defs/labels"}
+      colours: {$ref: "#/$defs/labels"}
 
+  # How a table is shown. Its other keys depend on its model and its methods, so the library checks
+  # those, for `run_study` too.
   table:
     properties:
       caption: {type: string}
+      label: {type: string}
+      labels: {$ref: "#/$defs/labels"}
+      figures: {$ref: "#/$defs/figures"}
+      against: {$ref: "#/$defs/texts"}
       gap_table: {$ref: "#/$defs/output"}
       gap_figure: {$ref: "#/$defs/output"}
-      draws: {enum: [eigenvalues, matrices]}
-      methods: {$ref: "#/$defs/methods"}
-      options: {$ref: "#/$defs/options"}
-      max_rank: {$ref: "#/$defs/count"}
-      scale: {type: boolean}
-      replicates: {$ref: "#/$defs/replicates"}
-      max_replicates: {type: object, additionalProperties: {$ref: "#/$defs/replicates"}}
-      model: {$ref: "#/$defs/model"}
-      noise: {$ref: "#/$defs/text"}
-      size: {type: array, $ref: "#/$defs/whole"}
-      n: {$ref: "#/$defs/whole"}
-      p: {$ref: "#/$defs/whole"}
-      r0: {type: [integer, array], minimum: 0, minItems: 1, items: {type: integer, minimum: 0}}
-      lambda_r0: {$ref: "#/$defs/above_0"}
-      spikes: {type: array, $ref: "#/$defs/above_0"}
-      lambda_1: {$ref: "#/$defs/above_0"}
-      ratio: {$ref: "#/$defs/above_0", minimum: 1, items: {minimum: 1}}
-      entries: {$ref: "#/$defs/text"}
-      blocks: {$ref: "#/$defs/whole"}
-      literal: {type: [boolean, array], minItems: 1, items: {type: boolean}}
-      column_correlation: {$ref: "#/$defs/share"}
-      row_correlation: {$ref: "#/$defs/share"}
-      loadings: {type: array, $ref: "#/$defs/share"}
-      factor_correlation: {$ref: "#/$defs/share"}
-      categories: {$ref: "#/$defs/whole", minimum: 2, items: {minimum: 2}}
-      skew: {$ref: "#/$defs/from_0"}
-      mean_count: {$ref: "#/$defs/above_0"}
-      depth: {$ref: "#/$defs/from_0"}
-      units: {$ref: "#/$defs/from_0"}
-      row_tails: {$ref: "#/$defs/above_0"}
-      wild_cells: {type: array, $ref: "#/$defs/above_0"}
-      missing: {$ref: "#/$defs/share"}
-      ragged: {$ref: "#/$defs/share"}

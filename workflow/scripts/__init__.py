@@ -1,1 +1,1 @@
-"""The workflow's Python side: the plan of jobs, and one script for each kind of job."""
+"""One module for each kind of job: load, call the library, save."""

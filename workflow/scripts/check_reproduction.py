@@ -4,7 +4,8 @@ from scipy.stats import fisher_exact
 
 from rankgap.simulate.setting import Setting
 from rankgap.theory.laws import PAPER_LAWS
-from scripts.frames import read_frame, write_frame
+
+from .frames import read_frame, write_frame
 
 PUBLISHED_REPLICATES = 500
 FAMILY_LEVEL = 0.01

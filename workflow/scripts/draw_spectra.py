@@ -4,7 +4,7 @@ import numpy as np
 
 from rankgap.core.files import atomic
 from rankgap.simulate.setting import Setting
-from rankgap.simulate.spectra import add_spikes, draw_noise
+from rankgap.simulate.spectra import draw_noise, draw_spectra
 
 
 def noise(output: str, setting: Setting, seed: int, replicates: range) -> None:
@@ -14,7 +14,6 @@ def noise(output: str, setting: Setting, seed: int, replicates: range) -> None:
 
 
 def spikes(noise_file: str, output: str, setting: Setting, seed: int, replicates: range) -> None:
-    pairs = zip(np.load(noise_file), replicates, strict=True)
-    values = [add_spikes(setting, noise, seed, replicate) for noise, replicate in pairs]
+    values = draw_spectra(setting, np.load(noise_file), seed, replicates)
     with atomic(output) as file:
         np.savez(file, values=values)

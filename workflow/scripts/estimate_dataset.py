@@ -7,20 +7,18 @@ from rankgap.api.counting import estimate
 from rankgap.core.files import write_text
 from rankgap.io.read import read_table
 from rankgap.report.plots.style import save
-from scripts import own_estimators
-from scripts.frames import write_frame
 
-READING = {"transpose", "header", "decimal", "drop", "sheet"}
+from .frames import write_frame
+
+READING = {"transpose", "header", "decimal", "drop", "sheet", "columns", "missing", "sep", "layer"}
 ESTIMATING = {"n", "methods", "max_rank", "scale", "options"}
+ESTIMATING |= {"missing", "transform", "covariates", "correlation"}
 
 
-def main(outputs: list[str], spec: dict[str, Any], estimators: list[str], seed: int) -> None:
-    for file in estimators:
-        own_estimators.load(file)
-    table = read_table(
-        spec["path"], square="n" in spec, **{k: spec[k] for k in READING & spec.keys()}
-    )
-    result = estimate(table, seed=seed, **{k: spec[k] for k in ESTIMATING & spec.keys()})
+def main(outputs: list[str], spec: dict[str, Any], seed: int) -> None:
+    reading = {key: spec[key] for key in READING & spec.keys()}
+    table = read_table(spec["path"], square="n" in spec, **reading)
+    result = estimate(table, seed=seed, **{key: spec[key] for key in ESTIMATING & spec.keys()})
     csv, summary, *figures = outputs
     write_frame(csv, result.to_frame())
     write_text(summary, json.dumps(result.to_dict(), indent=2) + "\n")

@@ -1,5 +1,6 @@
-"""Reading and writing result tables, so that equal numbers give equal bytes."""
+"""Reading and writing results, so that equal numbers give equal bytes."""
 
+import numpy as np
 import pandas as pd
 
 from rankgap.core.files import write_text
@@ -14,3 +15,8 @@ def read_frame(path: str) -> pd.DataFrame:
 
 def write_frame(path: str, frame: pd.DataFrame) -> None:
     write_text(path, frame.to_csv(index=False, float_format="%.9g", lineterminator="\n"))
+
+
+def read_outcomes(cells: list[list[str]]) -> list[np.ndarray]:
+    """Each cell's chunks, joined."""
+    return [np.concatenate([np.load(chunk) for chunk in chunks]) for chunks in cells]

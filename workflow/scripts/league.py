@@ -1,29 +1,26 @@
-"""The league table: each method's accuracy on the paper's settings and on the new ones."""
+"""The league tables, and the calibration of stated probabilities."""
 
-import numpy as np
-import pandas as pd
+from rankgap.study.design import Design
+from rankgap.study.league import calibration_frame, league_frame
 
-from scripts.frames import read_frame, write_frame
+from .frames import read_frame, read_outcomes, write_frame
 
 
-def main(source: str, output: str, paper_keys: set[str]) -> None:
-    """A method is scored on a group of settings only if it was run on all of them."""
+def table(source: str, output: str, paper_keys: list[str] | None) -> None:
+    """Grouped into the rank paper's settings and new ones or, without its keys, by study."""
     cells = read_frame(source)
-    league = pd.DataFrame(index=pd.Index(cells["method"].unique(), name="method"))
-    in_paper = cells["key"].isin(paper_keys)
-    for group, part in (("paper", cells[in_paper]), ("new", cells[~in_paper])):
-        by_method = part.assign(variance=part["standard_error"] ** 2).groupby("method")
-        count = by_method.size()
-        scores = pd.DataFrame(
-            {
-                "mean": by_method["accuracy"].mean(),
-                "standard_error": np.sqrt(by_method["variance"].sum()) / count,
-                "worst": by_method["accuracy"].min(),
-                "unanswered": by_method["share_unanswered"].mean(),
-            }
-        )
-        league = league.join(scores[count == count.max()].add_prefix(f"{group}_"))
-    write_frame(
-        output,
-        league.sort_values("new_mean", ascending=False, kind="stable").round(4).reset_index(),
-    )
+    if paper_keys is None:
+        studies = {str(study): part for study, part in cells.groupby("study", sort=False)}
+        league = league_frame(studies)
+        means = league[[f"{study}_mean" for study in studies]]
+        merit = means.count(axis="columns") + means.mean(axis="columns") / 2
+    else:
+        in_paper = cells["key"].isin(paper_keys)
+        league = league_frame({"paper": cells[in_paper], "new": cells[~in_paper]})
+        merit = league["new_mean"]
+    order = merit.sort_values(ascending=False, kind="stable").index
+    write_frame(output, league.loc[order].round(4).reset_index())
+
+
+def calibration(tables: list[tuple[Design, list[list[str]]]], output: str) -> None:
+    write_frame(output, calibration_frame((d, read_outcomes(cells)) for d, cells in tables))

@@ -1,43 +1,73 @@
-"""The figures of the rank studies."""
+"""The figures of the rank studies. `look` holds the fields of a `Look`."""
 
-from rankgap.report.plots import accuracy, gaps
-from rankgap.report.plots.style import plain, save
+from typing import Any
+
+import pandas as pd
+
+from rankgap.report.plots import agreement, curves, gaps, heat_maps
+from rankgap.report.plots.labels import Labels
+from rankgap.report.plots.style import Look, save
+from rankgap.study.design import Design
 from rankgap.theory.gaps import Regime
-from scripts.frames import read_frame
-from scripts.studies import Table
+
+from .frames import read_frame
+
+Keys = dict[str, Any]
+Rows = list[tuple[Design, str]]
 
 
-def example(outputs: list[str], regime: Regime, spikes: list[float]) -> None:
-    save(gaps.explained(regime, spikes), *outputs)
+def _cells(scores: list[str]) -> pd.DataFrame:
+    return pd.concat(map(read_frame, scores))
 
 
-def gap_conditions(outputs: list[str], table: Table) -> None:
+def example(
+    outputs: list[str], law: str, regime: Regime, spikes: list[float], labels: Labels, look: Keys
+) -> None:
+    with Look(**look).applied():
+        save(gaps.explained(law, regime, spikes, labels), *outputs)
+
+
+def gap_conditions(outputs: list[str], design: Design, labels: Labels, look: Keys) -> None:
     panels: dict[tuple[str, Regime], list[float]] = {}
-    for case in table.cases:
+    for case in design.cases:
         s = case.setting
         panels.setdefault((case.law, Regime(s.noise, s.n, s.p)), []).append(s.weakest or 0)
-    save(gaps.panels(panels), *outputs)
+    with Look(**look).applied():
+        save(gaps.panels(panels, labels), *outputs)
 
 
-def curves(source: str, outputs: list[str], table: Table) -> None:
-    save(accuracy.curves(read_frame(source).query("table == @table.name")), *outputs)
+def accuracy(
+    scores: list[str], outputs: list[str], design: Design, against: str, labels: Labels, look: Keys
+) -> None:
+    with Look(**look).applied():
+        save(curves.curves(_cells(scores), design, against, labels), *outputs)
 
 
-def heat_map(source: str, outputs: list[str], tables: list[Table]) -> None:
-    captions = {table.name: table.caption for table in tables}
-    cells = read_frame(source).query("table in @captions")
-    save(accuracy.heat_map(cells, captions), *outputs)
+def heat_map(scores: list[str], outputs: list[str], rows: Rows, labels: Labels, look: Keys) -> None:
+    with Look(**look).applied():
+        save(heat_maps.by_setting(_cells(scores), rows, labels), *outputs)
 
 
-def reproduction(source: str, outputs: list[str]) -> None:
-    save(accuracy.against_published(read_frame(source)), *outputs)
+def reproduction(source: str, outputs: list[str], look: Keys) -> None:
+    with Look(**look).applied():
+        save(agreement.against_published(read_frame(source)), *outputs)
 
 
-def league(source: str, league: str, outputs: list[str], tables: list[Table]) -> None:
+def league(
+    scores: list[str],
+    league: str,
+    outputs: list[str],
+    rows: Rows,
+    needs_rows: list[str],
+    labels: Labels,
+    look: Keys,
+) -> None:
     """Mean accuracy in each table, with the methods in the league's order."""
-    means = read_frame(source).pivot_table("accuracy", "table", "method", sort=False)
-    labels = {table.name: plain(table.caption) for table in tables}
-    save(
-        accuracy.labelled_heat_map(means[read_frame(league)["method"]].rename(index=labels)),
-        *outputs,
-    )
+    order = list(read_frame(league)["method"])
+    with Look(**look).applied():
+        save(heat_maps.by_table(_cells(scores), rows, order, needs_rows, labels), *outputs)
+
+
+def calibration(source: str, outputs: list[str], labels: Labels, look: Keys) -> None:
+    with Look(**look).applied():
+        save(agreement.calibration(read_frame(source), labels), *outputs)

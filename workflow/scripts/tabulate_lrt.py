@@ -3,8 +3,9 @@
 import pandas as pd
 
 from rankgap.study.lrt_tables import histogram_rows, selection_rows, size_rows
-from scripts.frames import write_frame
-from scripts.studies import Point
+
+from .frames import write_frame
+from .lrt_points import Point
 
 
 def main(output: str, name: str, points: list[Point]) -> None:
