@@ -8,7 +8,8 @@ import pytest
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.factor.maximum_likelihood import fit_factors
 from rankgap.likelihood.laws import NullLaw
-from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
+from rankgap.likelihood.ratio import likelihood_ratio_test
+from rankgap.likelihood.sequence import sequential_test
 
 KINDS = (
     "gaussian", "independent t5", "independent lognormal", "multivariate t10", "multivariate t5",

@@ -8,7 +8,8 @@ from scipy import stats
 from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.factor import maximum_likelihood as fitting
-from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
+from rankgap.likelihood.ratio import likelihood_ratio_test
+from rankgap.likelihood.sequence import sequential_test
 from rankgap.methods.registry import find
 from samples import factor_data
 

@@ -167,4 +167,4 @@ def test_the_mock_eigenvalue_lets_a_ratio_answer_0(name):
 def test_ed_reports_a_cycle():
     rng = np.random.default_rng(0)
     spectra = (Spectrum(np.sort(rng.exponential(size=20))[::-1], 100, 20) for _ in range(300))
-    assert any("cycle" in " ".join(find("ed").select(s).notes) for s in spectra)
+    assert any("cycle" in " ".join(map(str, find("ed").select(s).notes)) for s in spectra)

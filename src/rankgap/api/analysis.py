@@ -21,7 +21,6 @@ from rankgap.likelihood.ratio import Untestable, likelihood_ratio_test
 from rankgap.methods.auto import Recommendation
 from rankgap.methods.registry import find
 from rankgap.pipeline import Request
-from rankgap.prepare.polychoric import latent_correlation
 from rankgap.report.comparison import TestedCompleteRows, Untested
 from rankgap.report.loadings import SALIENT
 from rankgap.report.paragraph import methods_paragraph
@@ -52,10 +51,7 @@ class Analysis:
         self.request, self.rotation = request, rotation
         self.prepared = prepared = pipeline.prepare(data, request, cov=cov, n=n)
         self.notes: tuple[Note, ...] = prepared.notes
-        latent = None
-        if request.correlation == "polychoric" and prepared.observed is not None:
-            found = latent_correlation(prepared.observed.dense())
-            latent, self.notes = found.matrix, (*self.notes, *found.notes)
+        latent = None if prepared.pearson is None else prepared.spectrum.covariance
         self.scaled = request.scale is not False
         self.extractor = Extractor(prepared, extraction, scaled=self.scaled, latent=latent)
         self._rotated: dict[int, tuple[str, Rotated]] = {}

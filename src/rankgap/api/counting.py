@@ -1,22 +1,21 @@
 """`estimate` and `lrt`: the Python interface to a user's own data."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from rankgap import pipeline
-from rankgap.core.spectrum import Needs, Spectrum
+from rankgap.core.spectrum import Needs
 from rankgap.errors import InputError
-from rankgap.likelihood.ratio import likelihood_ratio_test, sequential_test
+from rankgap.likelihood.ratio import likelihood_ratio_test
 from rankgap.likelihood.results import LRTResult, SequentialResult
-from rankgap.methods.auto import Recommendation
-from rankgap.pipeline import Answer, Request
-from rankgap.pipeline.scale import is_scaled
-from rankgap.prepare.prepared import Prepared
-from rankgap.prepare.summaries import (
-    aligned_covariance,
-)
-from rankgap.report import diagnosis
-from rankgap.report.estimate import Advice, Estimate
+from rankgap.likelihood.sequence import sequential_test
+from rankgap.pipeline import Answer, Prepared, Request
+from rankgap.pipeline.scale import Matrices
+from rankgap.prepare.summaries import aligned_covariance
+from rankgap.report.deferred import Deferred
+from rankgap.report.diagnosis import advise
+from rankgap.report.estimate import Estimate, OnScale
 
 
 def estimate(
@@ -42,24 +41,68 @@ def estimate(
 
     Parameters
     ----------
-    data : shape (n, p)
-        An array, DataFrame or sparse matrix whose rows are observations. NaN is a missing cell.
+    data : array_like of shape (n, p)
+        An array, DataFrame, sparse matrix or `Table` whose rows are observations. NaN is a missing
+        cell.
     cov, eigenvalues, n, p
         Instead of `data`: a covariance or correlation matrix with n, or eigenvalues with n and p.
-    methods
+    methods : str or list of str, optional
         Names, or "all". By default, the cheap ones.
-    max_rank
+    max_rank : int, optional
         The search bound q. By default 2 sqrt(min(n, p)) for methods that need one. `auto` sets
         its own.
-    scale
-        Whether to standardise the columns. By default they are, unless an option states a noise
-        level in the data's units, and `auto` judges the units for itself.
-    options
+    scale : bool, optional
+        Whether to standardise the columns. By default `auto` judges the units for itself, a method
+        whose model has equal noise reads them as they are if the noise is more nearly equal so,
+        and the others read them standardised. A noise level in `options` keeps the units.
+    options : dict, optional
         For each method, its keyword options, such as {"pc1": {"noise": 0.5}}.
-    seed
-        For the methods that draw random numbers.
-    progress
+    seed : int
+        For the methods that draw random numbers, and for filling missing cells.
+    covariates : DataFrame, array, path or list of str, optional
+        Numbers and categories to regress out, with their degrees of freedom. Strings name columns
+        of `data`, or a file.
+    missing : list of numbers and str, optional
+        What marks a missing cell. Unmistakable codes such as -99 are found anyway, unless the
+        list holds "keep".
+    columns : str or list, optional
+        The columns to analyse: names, positions from 1, ranges such as "Q1:Q9", and patterns.
+    transform : {"auto", "none", "diff", "logdiff", "log"}
+        "auto" applies a file's FRED codes, or takes differences if the noise wanders.
+    correlation : {"pearson", "polychoric"}
+        With "polychoric", the methods that are valid on those correlations read them.
+    progress : callable, optional
         Called with a short description before each step.
+
+    Returns
+    -------
+    Estimate
+
+    Raises
+    ------
+    InputError
+        If the data or an option cannot be used. Its one line names the cause and the remedy.
+
+    References
+    ----------
+    .. [1] Morimoto, Hung and Huang. Information criterion-based rank estimation methods for
+       factor analysis: a unified selection consistency theorem and numerical comparison.
+       https://arxiv.org/abs/2407.19959
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> rng = np.random.default_rng(0)
+    >>> data = rng.normal(size=(300, 3)) @ rng.normal(size=(3, 50)) + rng.normal(size=(300, 50))
+    >>> rankgap.estimate(data).rank
+    3
+    >>> rankgap.estimate(cov=np.cov(data.T), n=300, methods=["ed", "ic2"]).ranks
+    {'ed': 3, 'ic2': 3}
+    >>> batch = np.arange(300) % 2
+    >>> shifted = data + np.outer(batch, rng.normal(size=50))
+    >>> rankgap.estimate(shifted).rank, rankgap.estimate(shifted, covariates=batch).rank
+    (4, 3)
     """
     request = Request(
         methods=methods,
@@ -78,34 +121,29 @@ def estimate(
 
     progress("preparing the data")
     prepared = pipeline.prepare(data, request, cov=cov, eigenvalues=eigenvalues, n=n, p=p)
-    scaled = is_scaled(prepared.spectrum, request)
-    spectrum = prepared.spectrum.correlation if scaled else prepared.spectrum
-    numerical_rank = spectrum.nonzero if Needs.EIGENVALUES in spectrum.offers else None
-    remark = "The columns were standardised, so units do not matter."
-    if not scaled:
-        remark = "The columns kept their own units."
-    answers = pipeline.answer(prepared, request, progress)
+    return result_of(prepared, request, pipeline.answer(prepared, request, progress))
 
-    def advise() -> Advice:
-        best = answers["auto"].selection if "auto" in answers else None
-        if not isinstance(best, Recommendation):
-            best = pipeline.recommend(prepared, request)
-        return _advice(best, prepared, spectrum, answers, request.max_rank)
 
-    result = Estimate(
-        answers,
-        spectrum.n,
-        spectrum.p,
-        scaled,
-        request.seed,
-        spectrum.values,
-        numerical_rank,
-        (*prepared.notes, remark),
-        advise,
+def result_of(prepared: Prepared, request: Request, answers: Mapping[str, Answer]) -> Estimate:
+    """The pipeline's answers as an `Estimate`."""
+    matrices = Matrices(prepared, request)
+    matrix = matrices.ordinary
+    spectrum = matrices[matrix]
+    unscaled = tuple(name for name, answer in answers.items() if answer.matrix == "covariance")
+    scale = () if matrix == "polychoric" else (OnScale(matrix, unscaled),)
+    advice = partial(advise, prepared, request, answers)
+    return Estimate(
+        answers=answers,
+        n=spectrum.n,
+        p=spectrum.p,
+        columns=prepared.column_names or tuple((prepared.columns + 1).tolist()),
+        matrix=matrix,
+        eigenvalues=spectrum.values,
+        numerical_rank=spectrum.nonzero if Needs.EIGENVALUES in spectrum.offers else None,
+        seed=request.seed,
+        preparation=(*prepared.notes, *scale),
+        _advice=advice() if "auto" in answers else Deferred(advice),
     )
-    if "auto" in answers:
-        _ = result.advice
-    return result
 
 
 def lrt(
@@ -115,42 +153,62 @@ def lrt(
     cov: Any = None,
     n: int | None = None,
     sigma: Any = None,
+    covariates: Any = None,
+    missing: Any = (),
+    columns: Any = None,
+    transform: str = "auto",
     **options: Any,
 ) -> LRTResult | SequentialResult:
     """The likelihood ratio test that k factors suffice, or that the covariance is `sigma`.
 
-    Give rows, or a covariance or correlation matrix with n. Without k or sigma, it tests
-    k = 0, 1, ... in turn. The options are `calibration` ("saddlepoint", "bartlett" or "chi2"),
-    `seed`, `restarts` and `assume_normal`; the sequence also takes `level` and `max_rank`.
+    Parameters
+    ----------
+    data : array_like of shape (n, p)
+        Observations in rows. Rows with a missing cell are dropped.
+    k : int, optional
+        The number of factors. Without it or `sigma`, k = 0, 1, ... are tested in turn.
+    cov, n
+        Instead of `data`: a covariance or correlation matrix, with n.
+    sigma : array_like of shape (p, p), optional
+        The covariance under the null hypothesis.
+    covariates, missing, columns, transform
+        As in `estimate`.
+    **options
+        `calibration` ("saddlepoint", "bartlett" or "chi2"), `seed`, `restarts` and
+        `assume_normal`. The sequence also takes `level` and `max_rank`.
+
+    Returns
+    -------
+    LRTResult or SequentialResult
+        One test, or the sequence.
+
+    References
+    ----------
+    .. [1] He, Wang and Xu (2021). A note on the likelihood ratio test in high-dimensional
+       exploratory factor analysis. https://arxiv.org/abs/2008.06596
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> rng = np.random.default_rng(0)
+    >>> data = rng.normal(size=(200, 2)) @ rng.normal(size=(2, 12)) + rng.normal(size=(200, 12))
+    >>> rankgap.lrt(data, k=1).pvalue < 1e-6
+    True
+    >>> rankgap.lrt(data).k
+    2
     """
-    prepared = pipeline.prepare(data, cov=cov, n=n, fill=False)
     sequence = k is None and sigma is None
     known = ["calibration", "seed", "restarts", "assume_normal"] + ["level", "max_rank"] * sequence
     for name in options.keys() - known:
         raise InputError(f"This test has no option {name!r}; its options are: {', '.join(known)}.")
+    if sigma is not None:  # it describes the columns as they were given
+        columns = "*" if columns is None and n is None else columns
+        transform = "none" if transform == "auto" else transform
+    request = Request(covariates=covariates, missing=missing, columns=columns, transform=transform)
+    prepared = pipeline.prepare(data, request, cov=cov, n=n, fill=False)
     if sequence:
         return sequential_test(prepared.spectrum, **options).with_notes(prepared.notes)
     sigma = None if sigma is None else aligned_covariance(sigma, prepared)
     test = likelihood_ratio_test(prepared.spectrum, k or 0, sigma=sigma, **options)
     return test.with_notes(prepared.notes)
-
-
-def _advice(
-    best: Recommendation,
-    prepared: Prepared,
-    spectrum: Spectrum,
-    answers: dict[str, Answer],
-    max_rank: int | None,
-) -> Advice:
-    notes = list(best.notes)
-    if best.left_out.any():
-        lines = prepared.describe_lines(best.left_out)
-        notes.append(f"auto left out {lines}, which others determine almost exactly.")
-    if ratio := diagnosis.dominance(best):
-        notes.append(f"One factor dominates: its eigenvalue is {ratio:,.1f} times the second.")
-    if max_rank is not None and best.rank > max_rank:
-        notes.append(f"auto sets its own bound, and found more than max_rank = {max_rank}.")
-    verdicts = diagnosis.gap_verdicts(spectrum, int(best.rank))
-    selections = {name: a.selection for name, a in answers.items() if a.selection is not None}
-    failed = diagnosis.failed_assumptions(selections, spectrum, best, verdicts)
-    return Advice(best, verdicts, dict(failed), tuple(notes))

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from typing import Any
 
 
@@ -20,6 +21,9 @@ def spinner(first: str = "reading") -> Iterator[Callable[[str], object]]:
 
 
 def show(result: Any) -> None:
+    """Characters that the output's encoding lacks, as in a column's name, are escaped."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     if isinstance(result, dict | list):
         print(json.dumps(result, indent=2, allow_nan=False))
     elif isinstance(result, str):

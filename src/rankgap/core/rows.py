@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg.blas import dgemm, dsyrk
 
+from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array, IntArray, read_only
 
 Index = slice | IntArray
@@ -17,6 +18,8 @@ Step = Callable[[Array, Index, Index], Array]
 BLOCK_CELLS = 2**18  # 2 MB, so that a chain of steps stays in the processor's cache
 BLOCK_DEPTH = 512  # BLAS needs about this many lines in a block to reach full speed
 HELD_CELLS = 2**23  # up to 64 MB, a transformed copy is kept instead of being recomputed
+WIDEST_SYRK = 8192  # threaded OpenBLAS crashes on far wider updates, so those go in panels
+PANEL = 1024
 SPARSE_BELOW = 0.08  # the density up to which a sparse product beats dense blocks
 
 
@@ -90,7 +93,8 @@ class Rows:
 
     def subset(self, columns: IntArray) -> "Rows":
         """Some of the columns, given in ascending order."""
-        return Rows(self, columns)
+        plain = self.columns is self.step is self.centre is self.by_column is None
+        return replace(self, columns=columns) if plain else Rows(self, columns)
 
     def rescaled(
         self,
@@ -157,15 +161,23 @@ class Rows:
             return gram
         m = min(self.n, self.p)
         gram = np.zeros((m, m), order="F")
+        width = PANEL if m > WIDEST_SYRK else PANEL // 8
+        panels = [slice(start, start + width) for start in range(0, m, width)]
         for block, _, _ in self.blocks():
             lines = block.T if self.tall else block
             # BLAS reads Fortran order; the transpose of a C array is that without a copy.
             flip = not lines.flags.f_contiguous
-            gram = dsyrk(1.0, lines.T if flip else lines, 1.0, gram, trans=flip, overwrite_c=True)
-        diagonal = gram.diagonal().copy()
-        gram = gram + gram.T
-        np.fill_diagonal(gram, diagonal)
-        return gram
+            if m <= WIDEST_SYRK:
+                gram = dsyrk(1.0, lines.T if flip else lines, 1.0, gram, trans=flip, overwrite_c=1)
+            else:
+                lines = np.ascontiguousarray(lines)
+                for cut in panels:
+                    gram[: cut.stop, cut] += dot(lines[: cut.stop], lines[cut].T)
+        for cut in panels:
+            corner = np.triu(gram[cut, cut])
+            gram[cut, cut] = corner + np.triu(corner, 1).T
+            gram[cut, : cut.start] = gram[: cut.start, cut].T
+        return gram.T
 
     def _sparse_gram(self) -> Array | None:
         """The same from a sparse product, with the centring as a correction of low rank."""
@@ -188,6 +200,23 @@ class Rows:
             gram[cut] = part - np.outer(shift[cut], v) - np.outer(v[cut], shift)
         # A full column with a large offset would lose its digits in this subtraction.
         return gram if np.all(uncentred < 1e3 * gram.diagonal()) else None
+
+
+def evenly(size: int, count: int) -> IntArray:
+    """At most `count` positions, spread over `size` in ascending order, to screen on a sample."""
+    if size <= count:
+        return np.arange(size)
+    # One from each stretch, at a varying place, since a fixed stride could follow a pattern.
+    starts = np.arange(count + 1) * size // count
+    return starts[:-1] + (scrambled(starts[:-1]) >> np.uint64(1)).astype(int) % np.diff(starts)
+
+
+def scrambled(counters: IntArray) -> IntArray:
+    """64 bits that pass for random and depend only on each counter, by SplitMix64's mixing."""
+    bits = (counters.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))
 
 
 def _release_pages(data: np.memmap) -> None:

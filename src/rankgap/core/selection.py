@@ -1,6 +1,7 @@
 """An estimator's answer, with its evidence."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,7 +26,16 @@ class Selection:
     bound
         The largest rank that was open to the method. An answer equal to it means "at least".
     notes
-        What a user should know about this answer.
+        What a user should know about this answer, as strings or as `Note` records.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from rankgap import Selection
+    >>> int(Selection.argmin(np.array([5.0, 2.0, 3.0])).rank)
+    1
+    >>> int(Selection.leading_run(np.array([9.0, 4.0, 1.0]), threshold=2.0).rank)
+    2
     """
 
     rank: IntArray
@@ -33,7 +43,7 @@ class Selection:
     first_rank: int = 0
     threshold: Array | None = None
     bound: int | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Any, ...] = ()
 
     @classmethod
     def argmin(cls, curve: Array, *, first_rank: int = 0) -> "Selection":

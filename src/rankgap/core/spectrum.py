@@ -309,11 +309,17 @@ class RowsSpectrum(MatrixSpectrum):
         return self.rows.tall
 
     def subset(self, lines: IntArray) -> Self:
-        if not self.rows.tall:
-            rows = Rows(self.rows, lines=lines)
-            shift = rows.means()
-            means = None if self.means is None else self.means + shift
-            return type(self)(rows.rescaled(centre=shift), resolution=self.resolution, means=means)
+        return self.of_columns(lines) if self.rows.tall else self.of_rows(lines)
+
+    def of_rows(self, lines: IntArray) -> Self:
+        """The spectrum of some of the rows, centred anew."""
+        rows = Rows(self.rows, lines=lines)
+        shift = rows.means()
+        means = None if self.means is None else self.means + shift
+        return type(self)(rows.rescaled(centre=shift), resolution=self.resolution, means=means)
+
+    def of_columns(self, lines: IntArray) -> Self:
+        """The spectrum of some of the columns."""
         means = None if self.means is None else self.means[lines]
         part = type(self)(self.rows.subset(lines), resolution=self.resolution[lines], means=means)
         if self._has_covariance:

@@ -215,7 +215,7 @@ class Extractor:
         if self.is_latent:
             notes.append(IndicesTooHarsh())
         if fit.heywood.size:
-            notes.append(Heywood(k, self.prepared.describe(fit.heywood)))
+            notes.append(Heywood(k, str(self.prepared.describe(fit.heywood))))
         indices = FitIndices.of(fit.objective, -self._problem.log_determinant, n, p, k)
         if fit.reason:
             notes.append(FailedFit(k, fit.reason))

@@ -1,4 +1,4 @@
-"""How far non-normal rows move a likelihood ratio statistic from its Gaussian law.
+"""How far non-normal or dependent rows move a likelihood ratio statistic from its Gaussian law.
 
 A general test of normality would ask the wrong question: factors and errors may have any shape,
 so long as they are independent (Anderson and Amemiya, 1988). Three things do harm, and each is
@@ -13,10 +13,12 @@ spread
 shift
     Cutting or skewing variables bends their correlations, so that k factors behind the data no
     longer give k factors in the data. Mehler's formula gives the bend from the margins.
+
+`serial` estimates a fourth: dependence between neighbouring rows, which also multiplies the mean.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,9 +27,10 @@ from scipy.special import eval_hermitenorm, ndtri
 
 from rankgap.core.algebra import dot, eigenpairs, orthonormal
 from rankgap.core.arrays import Array, BoolArray
-from rankgap.core.rows import Rows
+from rankgap.core.rows import Rows, evenly
 from rankgap.factor.maximum_likelihood import FactorFit
 from rankgap.likelihood.laws import NullLaw
+from rankgap.likelihood.serial import serial_inflation
 
 # An estimated scale counts once it is this many of its standard errors above 1.
 EVIDENT, CERTAIN = 2.0, 4.0
@@ -45,13 +48,14 @@ LARGEST_SCALE = 2.0
 SAFE_SCALE, SAFE_SHIFT, SAFE_NOISE = 1.5, 4.0, 8.0
 
 MARGIN_ROWS = 5000  # enough to learn the shape of a column
+SERIAL_ROWS, SERIAL_COLUMNS = 2048, 128
 HEAP = 1 / 8  # a column is discrete if one value holds this share: 7-point items always do
 HERMITE_TERMS = 9
 
 
 @dataclass(frozen=True)
 class Distortion:
-    """What non-normality does to a statistic. The defaults mean nothing that matters.
+    """What the rows do to a statistic. The defaults mean nothing that matters.
 
     Attributes
     ----------
@@ -59,6 +63,8 @@ class Distortion:
         The factors on its mean and, beyond the square of that, on its variance.
     shift
         What is added to its mean.
+    dependence
+        The factor on its mean from rows that resemble their neighbours.
     correctable
         Whether the distortion is small enough for `corrected` to give a valid p-value.
     """
@@ -67,6 +73,7 @@ class Distortion:
     spread: float = 1.0
     shift: float = 0.0
     correctable: bool = True
+    dependence: float = 1.0
 
     @property
     def matters(self) -> bool:
@@ -76,17 +83,22 @@ class Distortion:
         """The statistic, moved back to the mean and variance of its Gaussian law."""
         if not self.matters:
             return statistic
-        rescaled = (statistic - self.shift) / self.scale
+        rescaled = (statistic - self.shift) / (self.scale * self.dependence)
         return max(law.mean + (rescaled - law.mean) / math.sqrt(self.spread), 0.0)
 
     def dwarfed_by(self, statistic: float, law: NullLaw) -> bool:
         """Whether the statistic is too large for the distortion to explain."""
-        bias = SAFE_SCALE * (self.scale - 1) * law.mean + SAFE_SHIFT * self.shift
-        noise = self.scale * math.sqrt(self.spread * law.variance)
+        scale = self.scale * self.dependence
+        bias = SAFE_SCALE * (scale - 1) * law.mean + SAFE_SHIFT * self.shift
+        noise = scale * math.sqrt(self.spread * law.variance)
         return statistic - law.mean > bias + SAFE_NOISE * noise
 
     def __str__(self) -> str:
         effects = (
+            (
+                self.dependence > 1,
+                f"autocorrelation multiplies the statistic by {self.dependence:.2f}",
+            ),
             (self.scale > 1, f"joint heavy tails multiply the statistic by {self.scale:.2f}"),
             (self.shift > 0, f"discrete or skewed columns add about {self.shift:,.1f} to it"),
             (self.spread > 1, f"heavy-tailed columns multiply its variance by {self.spread:.2f}"),
@@ -128,7 +140,9 @@ class NormalityCheck:
                 diagonal = misfit.diagonal()
                 taken = (absorbed * diagonal * diagonal[:, None]).sum()
                 shift = (N - 1) / 2 * float((misfit**2).sum() - taken)
-        return _judge(law, excess, evidence, float(spread), shift)
+        return self._with_serial(
+            _judge(law, excess, evidence, float(spread), shift), to_residuals, law
+        )
 
     def known_covariance(self, whitener: Array, law: NullLaw) -> Distortion:
         """The distortion of T', where `whitener` is Sigma^(-1/2) in the rows' units."""
@@ -138,7 +152,19 @@ class NormalityCheck:
         weights = 1 + cumulants.diagonal() / 2
         scale = max(1 + excess / law.df, 1)
         spread = 1 + float((np.maximum(weights / scale - 1, 0) ** 2).sum()) / law.df
-        return _judge(law, excess, excess / _gaussian_error(covariance, law), spread, 0.0)
+        found = _judge(law, excess, excess / _gaussian_error(covariance, law), spread, 0.0)
+        return self._with_serial(found, whitener, law)
+
+    def _with_serial(self, found: Distortion, transform: Array | None, law: NullLaw) -> Distortion:
+        columns = evenly(law.p, SERIAL_COLUMNS)
+        first = self.rows[:SERIAL_ROWS, :]
+        residuals = first[:, columns] if transform is None else dot(first, transform[:, columns])
+        dependence = serial_inflation(residuals, min(len(columns), law.p - law.k))
+        rescaling = (dependence - 1) * law.mean / math.sqrt(law.variance)
+        if rescaling <= NEGLIGIBLE:
+            return found
+        mild = rescaling <= LARGEST_RESCALING and dependence <= LARGEST_SCALE
+        return replace(found, dependence=dependence, correctable=found.correctable and mild)
 
     def _cumulants(self, transform: Array | None) -> tuple[Array, Array]:
         """cum(r_i, r_i, r_j, r_j) and cov(r_i, r_j) of the residuals r = x `transform`."""

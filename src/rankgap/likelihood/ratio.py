@@ -8,6 +8,7 @@ T0 takes the best diagonal Sigma, Tk the best with k factors, and T' one that is
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,18 +16,19 @@ from numpy.typing import ArrayLike
 
 from rankgap.core.algebra import dot, eigenpairs
 from rankgap.core.arrays import Array
-from rankgap.core.checks import check_share, whole_number
+from rankgap.core.checks import whole_number
+from rankgap.core.notes import Note
 from rankgap.core.spectrum import Needs, Spectrum, descending, to_correlation
 from rankgap.errors import InputError
 from rankgap.factor.maximum_likelihood import (
-    LOWEST_UNIQUENESS,
     FactorFit,
     FactorProblem,
     max_factors,
 )
 from rankgap.likelihood.laws import LEVEL, NullLaw, check_calibration
 from rankgap.likelihood.normality import Distortion, NormalityCheck
-from rankgap.likelihood.results import LRTResult, SequentialResult
+from rankgap.likelihood.notes import Corrected, Heywood, TooLiberal, Unchecked
+from rankgap.likelihood.results import LARGEST_SIZE, LRTResult
 
 RESTARTS = 10
 
@@ -63,7 +65,7 @@ def likelihood_ratio_test(
         Skip the check of the rows that corrects or withholds the p-value.
     """
     k = whole_number("k", k, 0)
-    tester = _Tester(spectrum, calibration, seed, restarts, assume_normal)
+    tester = Tester(spectrum, calibration, seed, restarts, assume_normal)
     if sigma is None:
         return tester.confirmed(tester.factors(k), LEVEL)
     if k:
@@ -71,47 +73,7 @@ def likelihood_ratio_test(
     return tester.known(sigma)
 
 
-def sequential_test(
-    spectrum: Spectrum,
-    *,
-    max_rank: int | None = None,
-    level: float = LEVEL,
-    calibration: str = "saddlepoint",
-    seed: int = 0,
-    restarts: int | None = None,
-    assume_normal: bool = False,
-) -> SequentialResult:
-    """Test k = 0, 1, ... until one is not rejected at `level`, or until `max_rank`.
-
-    The other options are those of `likelihood_ratio_test`. Its default restarts go only to the
-    last rejection, on which the answer rests.
-    """
-    check_share("level", level)
-    tester = _Tester(spectrum, calibration, seed, restarts, assume_normal)
-    last = admissible = max(max_factors(spectrum.p), 0)
-    if max_rank is not None:
-        last = min(whole_number("max_rank", max_rank, 0), admissible)
-
-    tests: list[LRTResult] = []
-    for k in range(last + 1):
-        tests.append(tester.factors(k))
-        if not tests[-1].pvalue < level:
-            break
-    for k in reversed(range(len(tests))):
-        if tests[k].pvalue < level:
-            tests[k] = tester.confirmed(tests[k], level)
-            if tests[k].pvalue < level:
-                break
-            del tests[k + 1 :]
-
-    if tests[-1].withheld:
-        return SequentialResult(tuple(tests), "withheld", level)
-    if tests[-1].pvalue >= level:
-        return SequentialResult(tuple(tests), "chosen", level)
-    return SequentialResult(tuple(tests), "none_fits" if last == admissible else "at_bound", level)
-
-
-class _Tester:
+class Tester:
     """Checked data and options, with the work that tests of different k share."""
 
     def __init__(
@@ -190,6 +152,11 @@ class _Tester:
             reason = f"the fit did not converge ({fit.reason}); try more restarts or fewer factors"
         elif effect.correctable or effect.dwarfed_by(statistic, law):
             pvalue = law.pvalue(effect.corrected(statistic, law), self.calibration)
+        elif effect.dependence > effect.scale * effect.spread:
+            reason = (
+                f"the rows are not independent, as this test needs ({effect}); use a method that "
+                "allows for that, such as auto or ed, or give rows that lie further apart"
+            )
         else:
             reason = (
                 f"the rows are too far from normal for this test ({effect}); "
@@ -210,34 +177,21 @@ class _Tester:
             distortion=distortion,
             notes=(),
         )
-        return replace(test, notes=_notes(test, law))
+        return replace(test, notes=tuple(map(str, _notes(test, law))))
 
 
-def _notes(test: LRTResult, law: NullLaw) -> tuple[str, ...]:
+def _notes(test: LRTResult, law: NullLaw) -> Iterator[Note]:
     if test.fit is not None and not test.fit.converged:
-        return ()
-    notes = []
+        return
     if test.distortion is None:
-        notes.append(
-            "Normality is assumed, not checked; heavy tails or yes/no items void the test."
-        )
+        yield Unchecked()
     elif test.distortion.matters and not test.withheld:
-        notes.append(
-            f"The p-value is corrected for non-normal rows: {test.distortion}. "
-            f"Assuming normality would give {law.pvalue(test.statistic, test.calibration):.4g}."
-        )
-    trusted = {"chi2": test.chi2_trusted, "bartlett": test.bartlett_trusted}
-    if not trusted.get(test.calibration, True):
-        notes.append(f"The {test.calibration} p-value is too small at this size; use saddlepoint.")
+        yield Corrected(test.distortion, law.pvalue(test.statistic, test.calibration))
+    sizes = {"chi2": test.chi2_size, "bartlett": test.bartlett_size}
+    if sizes.get(test.calibration, 0) > LARGEST_SIZE:
+        yield TooLiberal(test.calibration)
     if test.fit is not None and test.fit.heywood.size:
-        positions = ", ".join(str(j + 1) for j in test.fit.heywood[:10])
-        if test.fit.heywood.size > 10:
-            positions += f" and {test.fit.heywood.size - 10} more"
-        notes.append(
-            f"Heywood case: the uniqueness is at its lower bound, {LOWEST_UNIQUENESS}, in "
-            f"variable(s) {positions}, counted from 1. The p-value is then only a guide."
-        )
-    return tuple(notes)
+        yield Heywood(tuple(test.fit.heywood.tolist()))
 
 
 def _check_spectrum(spectrum: Spectrum) -> None:

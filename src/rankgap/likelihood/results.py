@@ -4,6 +4,8 @@ import math
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
+from rankgap.core.notes import Note
+from rankgap.errors import option
 from rankgap.factor.maximum_likelihood import FactorFit
 from rankgap.likelihood.laws import LEVEL
 from rankgap.likelihood.normality import Distortion
@@ -20,14 +22,26 @@ class LRTResult:
     statistic, df
         T before any correction (NaN if the fit failed), and its degrees of freedom.
     pvalue, reason
-        Under `calibration`, after any correction for non-normality. If it is withheld it is NaN,
-        and `reason` says why.
+        Under `calibration`, after any correction for non-normal or dependent rows. If it is
+        withheld it is NaN, and `reason` says why.
     k, fit
         The number of factors and their fit. Both are None in a test against a known covariance.
     chi2_size, bartlett_size
         How often a 5% test so calibrated rejects a true Gaussian model at this (n, p).
     distortion
-        What non-normality does to the statistic; None if it was not checked.
+        What non-normal or dependent rows do to the statistic; None if they were not checked.
+    chi2_trusted, bartlett_trusted
+        Whether that rate is at most 7.5%, and the rows do not distort the statistic.
+    notes
+        What was done to the data, and what to know about the test.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> test = rankgap.lrt(cov=0.6 * np.eye(6) + 0.4, n=200, k=1)
+    >>> test.df, round(test.pvalue, 6), test.bartlett_trusted
+    (9, 1.0, True)
     """
 
     statistic: float
@@ -47,18 +61,23 @@ class LRTResult:
     @property
     def chi2_trusted(self) -> bool:
         """Whether chi-square keeps a 5% test below 7.5%, which needs a small p^2 / n."""
-        return self.chi2_size <= LARGEST_SIZE
+        return self.chi2_size <= LARGEST_SIZE and not self.distorted
 
     @property
     def bartlett_trusted(self) -> bool:
         """Whether Bartlett's correction does, which needs a small p^3 / n^2."""
-        return self.bartlett_size <= LARGEST_SIZE
+        return self.bartlett_size <= LARGEST_SIZE and not self.distorted
+
+    @property
+    def distorted(self) -> bool:
+        """Whether the rows are non-normal or dependent enough to void both textbook tests."""
+        return self.distortion is not None and self.distortion.matters
 
     @property
     def withheld(self) -> bool:
         return math.isnan(self.pvalue)
 
-    def with_notes(self, earlier: tuple[str, ...]) -> Self:
+    def with_notes(self, earlier: tuple[Note, ...]) -> Self:
         return replace(self, notes=(*map(str, earlier), *self.notes))
 
     def to_dict(self) -> dict[str, Any]:
@@ -108,9 +127,21 @@ class SequentialResult:
 
     Attributes
     ----------
+    k, reason
+        The chosen number of factors; or None, and why.
+    tests
+        In order of k. With more than 150 columns, some k past the clear factors are passed over.
     outcome
         "chosen": the last test's k fits. "none_fits": every k that can be tested is rejected.
-        "at_bound": every k up to the caller's bound is. "withheld": the last test has no p-value.
+        "at_bound": every k up to the bound is. "withheld": the last test has no p-value.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> result = rankgap.lrt(cov=0.6 * np.eye(6) + 0.4, n=200)
+    >>> result.k, result.outcome, len(result.tests)
+    (1, 'chosen', 2)
     """
 
     tests: tuple[LRTResult, ...]
@@ -129,7 +160,7 @@ class SequentialResult:
         return {
             "chosen": None,
             "none_fits": f"no factor model fits: every admissible k, 0 to {last.k}, is rejected",
-            "at_bound": f"every k up to the bound, {last.k}, is rejected",
+            "at_bound": f"every k up to the bound, {last.k}, is rejected; see {option('max_rank')}",
             "withheld": f"the p-value at k = {last.k} is withheld: {last.reason}",
         }[self.outcome]
 
@@ -138,7 +169,7 @@ class SequentialResult:
         """The notes of the test that ended the sequence."""
         return self.tests[-1].notes
 
-    def with_notes(self, earlier: tuple[str, ...]) -> Self:
+    def with_notes(self, earlier: tuple[Note, ...]) -> Self:
         return replace(self, tests=(*self.tests[:-1], self.tests[-1].with_notes(earlier)))
 
     def to_dict(self) -> dict[str, Any]:
@@ -194,6 +225,8 @@ def _probability(value: float) -> str:
 
 
 def _trust(test: LRTResult) -> list[str]:
+    if test.distorted:
+        return ["Uncorrected, chi-square and Bartlett cannot be trusted on these rows, at any size"]
     n, p = test.n, test.p
     approximations = (
         ("Chi-square", test.chi2_trusted, f"p^2/n = {p**2 / n:.3g}", test.chi2_size),

@@ -9,6 +9,7 @@ from scipy.special import gammaincinv
 
 from rankgap.core.arrays import Array
 from rankgap.core.checks import check_share, whole_number
+from rankgap.core.notes import Note
 from rankgap.core.rows import HELD_CELLS
 from rankgap.core.selection import Selection
 from rankgap.core.spectrum import Spectrum
@@ -27,6 +28,18 @@ SHAPES = (0.1, 50.0)  # the authors' range for the Gamma shape
 FIT_EIGENVALUES = 1000  # simulated for each shape that is tried; a large matrix averages itself
 SHARING = 10  # draws of the variances that share one Wishart matrix
 VARIANCE_FLOOR = 1e-8  # smaller ones change nothing, and their subnormal products are slow
+
+
+class GammaFit(Note):
+    """The law that was fitted to the noise variances."""
+
+    mean: float
+    shape: float
+
+    def __str__(self) -> str:
+        return (
+            f"noise variances fitted as Gamma with mean {self.mean:.3g} and shape {self.shape:.3g}"
+        )
 
 
 @method(
@@ -77,8 +90,7 @@ def bulk_matching(
         seed=seed,
         sharing=SHARING,
     )
-    fit = f"noise variances fitted as Gamma with mean {noise:.3g} and shape {theta:.3g}"
-    return replace(answer, notes=(fit, *answer.notes))
+    return replace(answer, notes=(GammaFit(noise, theta), *answer.notes))
 
 
 def _fit_bulk(spectrum: Spectrum, bulk: slice, rng: np.random.Generator) -> tuple[float, float]:

@@ -12,7 +12,9 @@ from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import method
 from rankgap.theory.white import bulk_quantiles
 
-denoising_method = partial(method, question="denoising", spare=0, batched=True, default=True)
+denoising_method = partial(
+    method, question="denoising", equal_noise=True, spare=0, batched=True, default=True
+)
 
 
 def _padded(spectrum: Spectrum) -> Array:

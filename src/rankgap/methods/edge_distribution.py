@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from rankgap.core.arrays import Array, IntArray
+from rankgap.core.notes import Note
 from rankgap.core.selection import TIE, Selection
 from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.methods.registry import method
@@ -20,6 +21,16 @@ ed_method = partial(
     spare=5,
     batched=True,
 )
+
+
+class Unsettled(Note):
+    """The passes cycle, `between` two ranks if there is only one replicate."""
+
+    between: tuple[int, int] | None
+
+    def __str__(self) -> str:
+        cycle = " between {} and {}".format(*self.between) if self.between else ""
+        return f"does not settle: its passes cycle{cycle}"
 
 
 def _gap_above_slope(top: Array, max_rank: int, index: IntArray, abscissa: IntArray) -> Selection:
@@ -46,8 +57,7 @@ def edge_distribution(spectrum: Spectrum, max_rank: int) -> Selection:
         if np.array_equal(answer.rank, rank):
             return answer
         previous, rank = rank, np.asarray(answer.rank)
-    cycle = f" between {previous} and {rank}" if rank.ndim == 0 else ""
-    return replace(answer, notes=(f"does not settle: its passes cycle{cycle}",))
+    return replace(answer, notes=(Unsettled(None if rank.ndim else (int(previous), int(rank))),))
 
 
 @ed_method("ed_one_pass", good_for="reproducing the rank paper's ED column")

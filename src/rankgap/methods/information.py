@@ -9,7 +9,7 @@ from rankgap.core.selection import Selection
 from rankgap.core.spectrum import Spectrum
 from rankgap.methods.registry import method
 
-criterion = partial(method, question="criterion", batched=True, default=True)
+criterion = partial(method, question="criterion", equal_noise=True, batched=True, default=True)
 
 
 def _noise_variance(spectrum: Spectrum, max_rank: int) -> Array:

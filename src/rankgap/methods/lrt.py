@@ -6,7 +6,8 @@ from rankgap.core.selection import Selection
 from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.likelihood.laws import LEVEL
-from rankgap.likelihood.ratio import Untestable, sequential_test
+from rankgap.likelihood.ratio import Untestable
+from rankgap.likelihood.sequence import sequential_test
 from rankgap.methods.registry import method
 
 
@@ -31,7 +32,8 @@ def sequential_likelihood_ratio(
 ) -> Selection:
     """First number of factors that the likelihood ratio test accepts (He, Wang and Xu, 2021).
 
-    The curve holds the p-values for 0, 1, ... factors, and the threshold is the level.
+    The curve holds the p-values for 0, 1, ... factors, and the threshold is the level. A k that
+    a long search passed over has NaN.
     """
     try:
         result = sequential_test(
@@ -47,7 +49,8 @@ def sequential_likelihood_ratio(
         raise CannotAnswer(str(error)) from None
     if result.outcome in ("none_fits", "withheld"):
         raise CannotAnswer(result.reason)
-    pvalues = np.array([test.pvalue for test in result.tests])
+    pvalues = np.full((result.tests[-1].k or 0) + 1, np.nan)
+    pvalues[[test.k or 0 for test in result.tests]] = [test.pvalue for test in result.tests]
     return Selection(
         np.asarray(len(pvalues) - 1),
         pvalues,

@@ -47,6 +47,12 @@ class Method:
         One short phrase each, for `rankgap methods`.
     white_noise
         Whether it assumes that the noise is uncorrelated and equal in all columns.
+    equal_noise
+        Whether its model has one noise level for all columns. It then reads the columns' own
+        units where the noise is more nearly equal in those. By default, as `white_noise`.
+    polychoric
+        Whether it is valid on polychoric correlations, whose sampling error is not Pearson's. By
+        default it is if it looks for a gap, or for common factors in the matrix without a test.
     even_factors
         Whether one dominant factor makes it miss the others.
     complete
@@ -71,6 +77,8 @@ class Method:
     assumes: str = ""
     good_for: str = ""
     white_noise: bool = False
+    equal_noise: bool | None = None
+    polychoric: bool | None = None
     even_factors: bool = False
     complete: bool = False
     spare: int = 1
@@ -92,6 +100,17 @@ class Method:
     def reads(self) -> Needs:
         """All that it uses when everything is on offer."""
         return self.needs | self.prefers
+
+    @property
+    def wants_equal_noise(self) -> bool:
+        return self.white_noise if self.equal_noise is None else self.equal_noise
+
+    @property
+    def valid_on_polychoric(self) -> bool:
+        if self.polychoric is not None:
+            return self.polychoric
+        common = self.question == "common" and self.reads & ~Needs.LEADING == Needs.COVARIANCE
+        return self.question == "gap" or common
 
     @property
     def random(self) -> bool:
@@ -147,7 +166,28 @@ METHODS: dict[str, Method] = {}
 def method(name: str, **fields: Any) -> Callable[[Estimator], Estimator]:
     """Register `function(spectrum, max_rank, **options)`, which returns a `Selection` or a rank.
 
-    The keyword arguments are the fields of `Method`.
+    Parameters
+    ----------
+    name : str
+        Lower-case letters, digits and underscores.
+    **fields
+        The attributes of `Method`, such as `needs`, `question`, `batched` and `default`.
+
+    Returns
+    -------
+    callable
+        A decorator, which leaves the function as it is.
+
+    Examples
+    --------
+    >>> import rankgap
+    >>> @rankgap.method("above_the_mean")
+    ... def above_the_mean(spectrum, max_rank):
+    ...     return (spectrum.leading(max_rank) > spectrum.values.mean()).sum()
+    >>> values = [9, 5, 1.1, 1, 0.9, 0.8]
+    >>> rankgap.estimate(eigenvalues=values, n=200, p=6, methods="above_the_mean").ranks
+    {'above_the_mean': 2}
+    >>> _ = rankgap.methods.registry.METHODS.pop("above_the_mean")
     """
 
     def register(function: Estimator) -> Estimator:

@@ -7,12 +7,12 @@ import numpy as np
 
 from rankgap.core.arrays import IntArray
 from rankgap.core.selection import Selection
-from rankgap.core.spectrum import Spectrum
+from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.auto import Recommendation
 from rankgap.methods.registry import Method, find
 from rankgap.pipeline.request import Request
-from rankgap.pipeline.scale import is_scaled, standardised
+from rankgap.pipeline.scale import Matrices
 from rankgap.prepare.prepared import Prepared
 
 NO_ANSWER = -1
@@ -20,12 +20,38 @@ NO_ANSWER = -1
 
 @dataclass(frozen=True)
 class Answer:
-    """One method's evidence, or the reason why it has none."""
+    """One method's evidence, or the reason why it has none.
+
+    Attributes
+    ----------
+    method, question : str
+        The method's name, and the kind of question that it answers.
+    rank : int or None
+        Its answer.
+    at_bound : bool
+        Whether that is its search bound, which means "at least".
+    selection : Selection or None
+        The answer with its curve or threshold.
+    refusal : str or None
+        Why there is no answer.
+    matrix : {"correlation", "covariance", "polychoric", "eigenvalues"} or None
+        What it read.
+
+    Examples
+    --------
+    >>> import rankgap
+    >>> result = rankgap.estimate(eigenvalues=[9, 1.2, 1.1, 1, 0.9, 0.8], n=200, p=6)
+    >>> result.answers["bic"].rank, result.answers["bic"].matrix
+    (1, 'eigenvalues')
+    >>> result.answers["act"].refusal
+    'needs the correlation spectrum, which this input does not hold'
+    """
 
     method: str
     question: str
     selection: Selection | None
     refusal: str | None = None
+    matrix: str | None = None
 
     @property
     def rank(self) -> int | None:
@@ -40,18 +66,18 @@ def answer(
     source: Prepared | Spectrum, request: Request, progress: Callable[[str], object] | None = None
 ) -> dict[str, Answer]:
     """Each requested method's answer, by its name."""
-    prepared, answers = _as_prepared(source), {}
-    for method in request.chosen(prepared.spectrum.n, prepared.spectrum.p):
+    matrices, answers = _matrices(source, request), {}
+    for method in _chosen(matrices):
         if progress:
             progress(f"running {method.name}")
-        answers[method.name] = _answer(method, prepared, request, request.seed)
+        answers[method.name] = _answer(method, matrices, request.seed)
     return answers
 
 
 def recommend(source: Prepared | Spectrum, request: Request | None = None) -> Recommendation:
     """`auto`'s answer, whichever methods the request names."""
     request = request or Request()
-    auto = _answer(find("auto"), _as_prepared(source), request, request.seed)
+    auto = _answer(find("auto"), _matrices(source, request), request.seed)
     if not isinstance(auto.selection, Recommendation):
         raise InputError(f"There is no answer to recommend: auto {auto.refusal}.")
     return auto.selection
@@ -70,7 +96,7 @@ def replicate_ranks(
         for method in request.chosen(batch.n, batch.p):
             if method.batched and not method.random:
                 # After a refusal it is asked one by one, so that only some replicates lose theirs.
-                found = _answer(method, _as_prepared(batch), request, request.seed).selection
+                found = _answer(method, _matrices(batch, request), request.seed).selection
                 if found is not None:
                     if found.rank.shape != (len(seeds),):
                         raise InputError(f"{method.name} must return one rank for each replicate")
@@ -82,28 +108,33 @@ def replicate_ranks(
         sources = batch
     apart: dict[str, IntArray] = {}
     for index, (source, seed) in enumerate(zip(sources, seeds, strict=True)):
-        prepared = _as_prepared(source)
-        for method in request.chosen(prepared.spectrum.n, prepared.spectrum.p):
+        matrices = _matrices(source, request)
+        for method in _chosen(matrices):
             if method.name not in together:
-                rank = _answer(method, prepared, request, seed).rank
+                rank = _answer(method, matrices, seed).rank
                 ranks = apart.setdefault(method.name, np.full(len(seeds), NO_ANSWER))
                 ranks[index] = NO_ANSWER if rank is None else rank
     return together | apart
 
 
-def _as_prepared(source: Prepared | Spectrum) -> Prepared:
-    return source if isinstance(source, Prepared) else Prepared(source, np.arange(0))
+def _matrices(source: Prepared | Spectrum, request: Request) -> Matrices:
+    prepared = source if isinstance(source, Prepared) else Prepared(source, np.arange(0))
+    return Matrices(prepared, request)
 
 
-def _answer(method: Method, prepared: Prepared, request: Request, seed: int) -> Answer:
-    spectrum = prepared.spectrum
-    if is_scaled(spectrum, request):
-        spectrum = standardised(spectrum)
+def _chosen(matrices: Matrices) -> list[Method]:
+    return matrices.request.chosen(matrices.prepared.spectrum.n, matrices.prepared.spectrum.p)
+
+
+def _answer(method: Method, matrices: Matrices, seed: int) -> Answer:
+    request = matrices.request
     try:
-        if method.complete and prepared.filled:
+        if method.complete and matrices.prepared.filled:
             raise CannotAnswer("it is not valid on filled cells")
-        options = request.options_of(method.name)
-        selection = method.select(spectrum, request.max_rank, seed, **options)
+        matrix, options = matrices.read_by(method), request.options_of(method.name)
+        # Such a method finds the correlations itself, and may look at the variances too.
+        given = matrices.ordinary if method.needs == Needs.CORRELATION else matrix
+        selection = method.select(matrices[given], request.max_rank, seed, **options)
     except CannotAnswer as refusal:
         return Answer(method.name, method.question, None, str(refusal))
-    return Answer(method.name, method.question, selection)
+    return Answer(method.name, method.question, selection, matrix=matrix)

@@ -1,14 +1,16 @@
 """What a caller asks for, checked once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from rankgap.core.checks import one_of, whole_number
 from rankgap.errors import InputError
 from rankgap.methods.registry import METHODS, Method, find, in_order
+from rankgap.prepare.codes import KEEP
 
 TRANSFORMS = ("auto", "none", "diff", "logdiff", "log")
+JUDGE_UNITS = ("auto", "edge")  # these rescale for themselves, and take `scale` as `units`
 CORRELATIONS = ("pearson", "polychoric")
 
 
@@ -39,17 +41,34 @@ class Request:
         one_of("correlation", self.correlation, CORRELATIONS)
         bound = self.max_rank
         vars(self).update(
+            missing=_as_tuple(self.missing),
+            columns=list(self.columns) if isinstance(self.columns, Iterator) else self.columns,
+            covariates=None if _is_empty(self.covariates) else self.covariates,
             seed=whole_number("seed", self.seed, 0),
             max_rank=None if bound is None else whole_number("max_rank", bound, 1),
             options=_checked_options(self.options or {}),
             methods=None if self.methods is None else _checked_names(self.methods),
         )
 
+    @property
+    def keeps_numbers(self) -> bool:
+        """Whether no number is to be taken for a missing-value code unless it was declared."""
+        return KEEP in self.missing
+
+    @property
+    def declared_codes(self) -> tuple[Any, ...]:
+        return tuple(code for code in self.missing if code != KEEP)
+
+    @property
+    def chosen_columns(self) -> Any:
+        """None if all are wanted. "*" says so too, and that none is to be set aside."""
+        return None if [str(x) for x in _as_tuple(self.columns)] == ["*"] else self.columns
+
     def options_of(self, name: str) -> dict[str, Any]:
-        """One method's options. `scale` reaches `auto` as its `units`."""
+        """One method's options."""
         given = dict((self.options or {}).get(name, {}))
         units = "judge" if self.scale is None else "ignore" if self.scale else "keep"
-        return {"units": units} | given if name == "auto" else given
+        return {"units": units} | given if name in JUDGE_UNITS else given
 
     def chosen(self, n: int, p: int) -> list[Method]:
         """The methods that were named; else the cheap ones, and any that have options."""
@@ -63,10 +82,18 @@ class Request:
         )
 
 
+def _as_tuple(given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return ()
+    return (given,) if isinstance(given, str) or not isinstance(given, Iterable) else tuple(given)
+
+
+def _is_empty(given: Any) -> bool:
+    return isinstance(given, list | tuple) and not given
+
+
 def _checked_names(methods: Any) -> tuple[str, ...]:
-    if isinstance(methods, str) or not isinstance(methods, Iterable):
-        methods = [methods]
-    names = dict.fromkeys(str(name).lower() for name in methods)
+    names = dict.fromkeys(str(name).lower() for name in _as_tuple(methods))
     if not names:
         raise InputError("The list of methods is empty; name some, or leave it out.")
     found = [find(name) for name in names if name != "all"]

@@ -1,19 +1,25 @@
-"""Whether a method reads the columns in their own units, or standardised."""
+"""Which matrix each method reads: the columns in their own units, or standardised."""
 
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
 
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
-from rankgap.errors import InputError
-from rankgap.pipeline.request import Request
+from rankgap.errors import CannotAnswer, InputError, option
+from rankgap.methods.registry import Method
+from rankgap.pipeline.request import JUDGE_UNITS, Request
+from rankgap.prepare.prepared import Prepared
+from rankgap.prepare.units import own_units_are_evener
 
 
 def is_scaled(spectrum: Spectrum, request: Request) -> bool:
-    """Whether the methods read standardised columns."""
+    """Whether standardised columns are what the methods read, unless their model says otherwise."""
     if Needs.CORRELATION not in spectrum.offers:
         if request.scale:
-            raise InputError("Eigenvalues cannot be rescaled; leave out scale, or give the matrix.")
+            raise InputError(
+                f"Eigenvalues cannot be rescaled; leave out {option('scale')}, or give the matrix."
+            )
         return False
     if request.scale is not None:
         return request.scale
@@ -21,7 +27,57 @@ def is_scaled(spectrum: Spectrum, request: Request) -> bool:
     return not (request.own_units or any(isinstance(o.get("noise"), Real) for o in options))
 
 
-def standardised(spectrum: Spectrum) -> Spectrum:
+class Matrices:
+    """The matrices of some prepared data, by the names that an `Answer` gives them."""
+
+    def __init__(self, prepared: Prepared, request: Request) -> None:
+        self.prepared, self.request = prepared, request
+        self.scaled = is_scaled(prepared.spectrum, request)
+
+    @property
+    def ordinary(self) -> str:
+        """The matrix whose eigenvalues are shown."""
+        if self.prepared.pearson is not None:
+            return "polychoric"
+        if Needs.CORRELATION not in self.prepared.spectrum.offers:
+            return "eigenvalues"
+        return "correlation" if self.scaled else "covariance"
+
+    def read_by(self, method: Method) -> str:
+        """The matrix that suits the method's model, within what the request leaves open."""
+        if self.ordinary == "eigenvalues":
+            return self.ordinary
+        if method.name in JUDGE_UNITS:
+            if not isinstance(self.prepared.spectrum, MatrixSpectrum):
+                return self.ordinary
+            kept = self.request.options_of(method.name)["units"] == "keep"
+            return "covariance" if kept else "correlation"
+        if self.ordinary == "polychoric":
+            if not method.valid_on_polychoric:
+                raise CannotAnswer(
+                    "it is not valid on polychoric correlations, which vary more than its "
+                    "threshold allows for"
+                )
+            return self.ordinary
+        if method.needs == Needs.CORRELATION:
+            return "correlation"
+        free = self.scaled and self.request.scale is None and method.wants_equal_noise
+        return "covariance" if free and self._evener else self.ordinary
+
+    def __getitem__(self, name: str) -> Spectrum:
+        spectrum = self.prepared.spectrum
+        if name in ("polychoric", "eigenvalues"):
+            return spectrum
+        spectrum = self.prepared.pearson or spectrum
+        return _standardised(spectrum) if name == "correlation" else spectrum
+
+    @cached_property
+    def _evener(self) -> bool:
+        spectrum = self.prepared.spectrum
+        return isinstance(spectrum, MatrixSpectrum) and own_units_are_evener(spectrum)
+
+
+def _standardised(spectrum: Spectrum) -> Spectrum:
     """The spectrum of the standardised columns, which offers all that `spectrum` does."""
     if isinstance(spectrum, MatrixSpectrum):
         return spectrum.correlation

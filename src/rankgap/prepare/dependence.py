@@ -4,37 +4,56 @@ A line is whatever indexes the Gram matrix: a column if there are more rows, and
 Each such line would count as a factor.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg import eigh, qr, solve_triangular
 
 from rankgap.core.arrays import Array, BoolArray
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum, is_low_rank, to_correlation
+from rankgap.prepare.prepared import MIN_COLUMNS, MIN_ROWS, Dropped, Prepared
 
 NEARLY = 0.01  # times the smallest eigenvalue that noise would have
 
 
-def exact_dependents(spectrum: MatrixSpectrum) -> tuple[BoolArray, BoolArray]:
-    """Which lines are copies, and which are combinations of others.
+def without_dependents(prepared: Prepared) -> Prepared:
+    """Without copies and totals: of columns, or in wide data of rows.
 
     Data of exact low rank have none, since there the dependence is the answer.
     """
-    scaled = spectrum.correlation
+    spectrum = prepared.spectrum
+    assert isinstance(spectrum, MatrixSpectrum)
+    copies, totals = _exact_dependents(spectrum.correlation)
+    kept = np.flatnonzero(~copies & ~totals)
+    if len(kept) == len(copies) or len(kept) < (MIN_COLUMNS if spectrum.by_columns else MIN_ROWS):
+        return prepared
+    for which, why in ((copies, "duplicate"), (totals, "collinear")):
+        if which.any():
+            prepared = prepared.noting(Dropped(why, prepared.describe_lines(which)))
+    keeping = prepared.keeping_columns if spectrum.by_columns else prepared.keeping_rows
+    return replace(keeping(kept), spectrum=spectrum.subset(kept))
+
+
+def _exact_dependents(scaled: MatrixSpectrum) -> tuple[BoolArray, BoolArray]:
     size, rank = len(scaled.gram), scaled.nonzero
-    copies, combined = np.zeros((2, size), bool)
+    copies, totals = np.zeros((2, size), bool)
     if not _has_lines(scaled) or rank == len(scaled.values) or rank < 2 or 3 * rank <= size:
-        return copies, combined
-    gram = _uncentred(scaled)
-    copies[:] = np.triu(np.abs(to_correlation(gram)) > 1 - 1e-11, 1).any(axis=0)
+        return copies, totals
+    gram = to_correlation(_uncentred(scaled))
+    copies[:] = np.triu(np.abs(gram) > 1 - 1e-11, 1).any(axis=0)
     distinct = np.flatnonzero(~copies)
     extra = len(distinct) - rank - (not scaled.by_columns)
     if extra > 0:
-        order, weights = _relations(gram[np.ix_(distinct, distinct)], extra)
-        # A total leaves some columns out; in data of low rank, each depends on all the others.
-        if not is_low_rank(rank, rank + extra) or (
-            2 * rank > size and np.mean(np.abs(weights) < 1e-6) > 0.1
-        ):
-            combined[distinct[order[:extra]]] = True
-    return copies, combined
+        order, weights = relations(gram[np.ix_(distinct, distinct)], extra)
+        few = extra <= 2 and not is_low_rank(rank, rank + extra)
+        if scaled.by_columns:
+            # A total leaves some columns out; in data of low rank, each depends on all the others.
+            dropped = few or (2 * rank > size and np.mean(np.abs(weights) < 1e-6) > 0.1)
+        else:
+            # A total is larger than its rows, where residuals that sum to zero are all alike.
+            dropped = few and np.sum(weights**2, axis=1).max() < 2
+        totals[distinct[order[:extra]]] = dropped
+    return copies, totals
 
 
 def near_dependents(scaled: MatrixSpectrum) -> BoolArray:
@@ -44,7 +63,7 @@ def near_dependents(scaled: MatrixSpectrum) -> BoolArray:
     smallest = np.median(scaled.values) * (1 - np.sqrt(short / long)) ** 2
     extra = int(np.sum(scaled.values < NEARLY * smallest))
     if extra and _has_lines(scaled) and short - extra >= 2:
-        found[_relations(_uncentred(scaled), extra)[0][:extra]] = True
+        found[relations(_uncentred(scaled), extra)[0][:extra]] = True
     return found
 
 
@@ -58,7 +77,7 @@ def _uncentred(scaled: MatrixSpectrum) -> Array:
     return scaled.gram if scaled.by_columns else scaled.gram + scaled.values[0] / scaled.n
 
 
-def _relations(gram: Array, count: int) -> tuple[np.ndarray, Array]:
+def relations(gram: Array, count: int) -> tuple[np.ndarray, Array]:
     """The lines, those to drop first, and the weights that make those from the others.
 
     Pivoting takes the lines that weigh most in the relations: a total, and not its items.

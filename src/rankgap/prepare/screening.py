@@ -1,82 +1,94 @@
-"""From a table of observations to a centred matrix without holes or dead columns."""
+"""Columns that hold nothing, columns that are unlike the rest, and counts."""
 
 import numpy as np
 
-from rankgap.core.arrays import Array, BoolArray
-from rankgap.core.rows import Rows
-from rankgap.core.spectrum import EPS, RowsSpectrum, Spectrum
-from rankgap.errors import InputError
-from rankgap.io.table import Table
-from rankgap.prepare.prepared import MIN_ROWS, Prepared, check_size, describe_columns, resolution_of
+from rankgap.core.arrays import BoolArray
+from rankgap.core.notes import Note
+from rankgap.core.rows import evenly
+from rankgap.core.spectrum import EPS
+from rankgap.errors import InputError, option
+from rankgap.prepare.cells import Cells
+from rankgap.prepare.prepared import MIN_ROWS, Dropped, Lines, check_size
 
 LARGEST = 1e60  # fourth powers of the data must stay inside double precision
+WIDEST_SCALE = 10  # answers from 0 to 10
+MOST_STRANGERS = 1 / 3
 
 
-def screened(table: Table) -> Prepared:
-    """Drop empty and constant columns, and centre the rest. Missing cells stay."""
-    data, notes = table.values, list(table.notes)
-    check_size(*data.shape)
-    if not isinstance(data, np.ndarray):
-        data = data.tocsr() if data.shape[0] > data.shape[1] else data.tocsc()
-    scan = _Scan(Rows(data), table.names)
+class Unlike(Note):
+    """A few columns among rating items that are none, and the answer if they change it."""
 
-    precision = resolution_of(data.dtype)
-    rounding = max(2 * precision, 8 * EPS) * scan.size
-    empty = scan.count == 0
-    sparse = (scan.count < MIN_ROWS) & ~empty
-    constant = ~empty & ~sparse & (scan.high - scan.low <= rounding)
-    for which, kind in ((empty, "empty"), (sparse, "almost empty"), (constant, "constant")):
-        if which.any():
-            notes.append(f"Dropped {kind} {describe_columns(np.flatnonzero(which), table.names)}.")
-    kept = np.flatnonzero(~(empty | sparse | constant))
-    check_size(data.shape[0], len(kept), " that vary")
-    if scan.size[kept].max() > LARGEST or scan.size[kept].min() < 1 / LARGEST:
-        raise InputError("The values are beyond 1e60 or below 1e-60 in size; rescale the columns.")
+    columns: Lines
+    rank_with_them: int | None = None
 
-    rows = Rows(data, None if len(kept) == data.shape[1] else kept)
-    means = scan.total[kept] / scan.count[kept]
-    spectrum = RowsSpectrum(
-        rows.rescaled(centre=means).held(), resolution=precision * scan.size[kept], means=means
-    )
-    holes = int(np.sum(rows.n - scan.count[kept]))
-    lines = np.arange(rows.n)
-    prepared = Prepared(spectrum, kept, table.names, tuple(notes), holes, rows, lines, table.labels)
-    if not holes and _like_counts(
-        scan.low[kept], scan.high[kept], scan.total[kept] / scan.count[kept], prepared.spectrum
-    ):
-        return prepared.noting(
+    def __str__(self) -> str:
+        them = "them" if len(self.columns.labels) > 1 else "it"
+        if self.rank_with_them is None:
+            return (
+                f"The columns are items on a rating scale, except for {self.columns}. "
+                f"The answer is the same without {them}."
+            )
+        return (
+            f"Set aside {self.columns}, as the others are items on a rating scale. With {them} "
+            f"the answer is {self.rank_with_them}; to keep {them}, give {option('columns', '*')}."
+        )
+
+
+class LikeCounts(Note):
+    """The cells are whole numbers whose variance grows with their mean."""
+
+    def __str__(self) -> str:
+        return (
             "These look like counts: the variance grows with the mean. auto and dyson allow for "
             "that; the other methods do not, and tend to overcount."
         )
-    return prepared
 
 
-class _Scan:
-    """Each column's count, sum and range, over the cells that are present."""
-
-    def __init__(self, rows: Rows, names: tuple[str, ...] | None) -> None:
-        self.count, self.total = np.zeros((2, rows.p))
-        self.low, self.high = np.full(rows.p, np.inf), np.full(rows.p, -np.inf)
-        for block, i, j in rows.blocks():
-            low, high = np.fmin.reduce(block), np.fmax.reduce(block)
-            if np.isinf(low).any() or np.isinf(high).any():
-                row, column = np.argwhere(np.isinf(block))[0] + (i.start or 0, j.start or 0)
-                raise InputError(
-                    f"Row {row + 1} of {describe_columns([column], names)} is infinite; "
-                    "correct the cell, or leave it empty."
-                )
-            self.low[j], self.high[j] = np.fmin(self.low[j], low), np.fmax(self.high[j], high)
-            with np.errstate(over="ignore", invalid="ignore"):  # such sizes are refused later
-                total = block.sum(axis=0)
-            missing: BoolArray | None = np.isnan(block) if np.isnan(total).any() else None
-            self.count[j] += len(block) - (0 if missing is None else missing.sum(axis=0))
-            self.total[j] += total if missing is None else block.sum(axis=0, where=~missing)
-        self.low, self.high = (np.where(self.count, end, 0) for end in (self.low, self.high))
-        self.size = np.maximum(np.abs(self.low), np.abs(self.high))
+def without_dead_columns(cells: Cells) -> Cells:
+    """Without the columns that are empty, almost empty or constant."""
+    size = np.maximum(np.abs(cells.low), np.abs(cells.high))
+    rounding = np.maximum(2 * cells.resolution, 8 * EPS * size)
+    empty = cells.count == 0
+    scarce = (cells.count < MIN_ROWS) & ~empty
+    constant = ~empty & ~scarce & (cells.high - cells.low <= rounding)
+    for which, why in ((empty, "empty"), (scarce, "almost empty"), (constant, "constant")):
+        if which.any():
+            cells = cells.noting(Dropped(why, cells.describe(which)))
+    kept = np.flatnonzero(~(empty | scarce | constant))
+    check_size(cells.rows.n, len(kept), " that vary")
+    if size[kept].max() > LARGEST or size[kept].min() < 1 / LARGEST:
+        raise InputError("The values are beyond 1e60 or below 1e-60 in size; rescale the columns.")
+    return cells.keeping_columns(kept)
 
 
-def _like_counts(low: Array, high: Array, means: Array, spectrum: Spectrum) -> bool:
-    if len(low) < 10 or low.min() < 0 or high.max() < 12 or np.any(high != np.round(high)):
+def unlike_the_items(cells: Cells) -> BoolArray:
+    """Which columns are not rating items, if those are few and the others share a scale or two."""
+    low, high, none = cells.low, cells.high, np.zeros(cells.rows.p, bool)
+    items = (high - low <= WIDEST_SCALE) & (low % 1 == 0) & (high % 1 == 0)
+    if cells.sparse or items.all() or items.mean() < 1 - MOST_STRANGERS or items.sum() < 5:
+        return none
+    sample = cells.rows[evenly(cells.rows.n, 200), np.flatnonzero(items)]
+    items[items] = ~np.any(sample % 1 > 0, axis=0)
+    tops, counts = np.unique(high[items], return_counts=True)
+    if items.mean() < 1 - MOST_STRANGERS or np.sort(counts)[-2:].sum() < 0.8 * items.sum():
+        return none
+    # The largest values of small counts trail off with no break, where a scale ends.
+    trailing = np.mean(high[~items] <= 2 * tops[-1]) > 0.3 and len(tops) > 3
+    return none if trailing or np.sum(counts == 1) > 2 else ~items
+
+
+def like_counts(cells: Cells) -> bool:
+    """Whether whole numbers that run past any rating scale vary more where their mean is higher."""
+    if cells.rows.p < 10 or cells.low.min() < 0 or np.any(cells.high % 1) or cells.holes:
         return False
-    x, y = np.log(means), np.log(spectrum.variances)
-    return bool(x.std() > 0.05 and y.std() > 0 and np.corrcoef(x, y)[0, 1] > 0.7)
+    columns = evenly(cells.rows.p, 200)
+    sample = cells.rows[evenly(cells.rows.n, 500), columns]
+    moments = np.array([sample.mean(axis=0), sample.var(axis=0)])
+    varies = moments[1] > 0
+    if cells.high.max() < 12 or varies.sum() < 10 or np.any(sample % 1):
+        return False
+    logs = np.log(moments[:, varies])
+    # Ranks and quartiles, so that an age or a duration beside other columns cannot decide.
+    ranks = logs.argsort(axis=1).argsort(axis=1)
+    spread = np.ptp(np.percentile(logs[0], [25, 75]))
+    return bool(spread > 0.07 and np.corrcoef(ranks)[0, 1] > 0.7)

@@ -5,14 +5,48 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigvalsh
 
+from rankgap.core.algebra import dot, eigenpairs
 from rankgap.core.arrays import Array
+from rankgap.core.notes import Note
 from rankgap.core.spectrum import CovarianceSpectrum, Spectrum, descending, to_correlation
-from rankgap.errors import InputError
+from rankgap.errors import InputError, option
 from rankgap.io.objects import as_table
 from rankgap.io.table import Table
-from rankgap.prepare.prepared import MIN_COLUMNS, Prepared, describe_columns, resolution_of
+from rankgap.prepare.polychoric import LOWEST_EIGENVALUE, Smoothed
+from rankgap.prepare.prepared import MIN_COLUMNS, Dropped, Lines, Prepared, resolution_of
 
 MIN_LEADING = 6
+MAX_PROJECTIONS = 30
+LARGEST_REPAIR = 0.15  # of any one correlation
+
+
+class FromTriangle(Note):
+    """The matrix was given as one triangle."""
+
+    def __str__(self) -> str:
+        return "Completed the matrix from one triangle."
+
+
+class Ridge(Note):
+    """The share of each variance that was added to it."""
+
+    share: float
+
+    def __str__(self) -> str:
+        return f"Added {self.share:.2g} of each variance, as rounding made an eigenvalue negative."
+
+
+class OnlyLeading(Note):
+    """How many eigenvalues were given, of how many."""
+
+    given: int
+    whole: int
+
+    def __str__(self) -> str:
+        return (
+            f"These are only the leading {self.given} of {self.whole} eigenvalues, so methods "
+            "that need all of them cannot answer."
+        )
 
 
 def looks_like_covariance(table: Table) -> bool:
@@ -69,25 +103,25 @@ def prepare_covariance(table: Table, n: int) -> Prepared:
     if values.shape[0] != p:
         raise InputError(
             f"A covariance matrix must be square, but this is {values.shape[0]} x {p}; "
-            "for observations leave out n, and for a list of eigenvalues add p (--p)."
+            f"for observations leave out n, and for a list of eigenvalues add {option('p')}."
         )
     given = np.asarray(values if isinstance(values, np.ndarray) else values.toarray(), dtype=float)
     matrix = _completed(given)
     if not np.array_equal(matrix, given, equal_nan=True):
-        notes.append("Completed the matrix from one triangle.")
+        notes.append(FromTriangle())
     if np.any(matrix.diagonal() < 0):
-        where = describe_columns(np.flatnonzero(matrix.diagonal() < 0), table.names)
+        where = Lines.of(np.flatnonzero(matrix.diagonal() < 0), table.names)
         raise InputError(f"The variance of {where} is negative; check the matrix's diagonal.")
     dead = _dead(matrix)
     if dead.any():
-        notes.append(f"Dropped constant {describe_columns(np.flatnonzero(dead), table.names)}.")
+        notes.append(Dropped("constant", Lines.of(np.flatnonzero(dead), table.names)))
     kept = np.flatnonzero(~dead)
     matrix = matrix[np.ix_(kept, kept)]
     if len(kept) < MIN_COLUMNS:
         raise InputError(f"The matrix has fewer than {MIN_COLUMNS} variables that vary; add more.")
 
     def cell(faulty: np.ndarray) -> str:
-        return "The entry for " + describe_columns(kept[np.argwhere(faulty)[0]], table.names)
+        return f"The entry for {Lines.of(kept[np.argwhere(faulty)[0]], table.names)}"
 
     if not np.isfinite(matrix).all():
         raise InputError(f"{cell(~np.isfinite(matrix))} is missing or infinite; fill it in.")
@@ -103,22 +137,40 @@ def prepare_covariance(table: Table, n: int) -> Prepared:
     roots = eigvalsh(spectrum.correlation.covariance)
     zero = max(2 * spectrum.precision * np.sqrt(len(kept)), 1e-12 * roots[-1])
     if roots[0] < -max(2 * min(rounding, 0.005) * np.sqrt(len(kept)), zero):
-        raise InputError(
-            f"The matrix has a negative eigenvalue ({roots[0]:.3g} as a correlation matrix), as a "
-            "typing error, pairwise deletion or coarse rounding can cause; give the rows instead."
-        )
-    if roots[0] < -zero:
+        valid = _nearest_valid(spectrum.correlation.covariance)
+        change = float(np.abs(valid - spectrum.correlation.covariance).max())
+        if change > LARGEST_REPAIR:
+            raise InputError(
+                f"The matrix has a negative eigenvalue ({roots[0]:.3g} as a correlation matrix), "
+                f"and mending it would move a correlation by {change:.2g}; look for a typing "
+                "error, or give the rows instead."
+            )
+        notes.append(Smoothed(float(roots[0]), change))
+        deviations = np.sqrt(spectrum.variances)
+        spectrum = CovarianceSpectrum(valid * np.outer(deviations, deviations), n)
+    elif roots[0] < -zero:
         # Rounding is noise whose eigenvalues lie on both sides of zero; a ridge lifts them all.
         ridge = -2 * roots[0]
         _check_rank(roots - 2 * ridge, n)
-        notes.append(
-            f"Added {ridge:.2g} of each variance, as rounding made an eigenvalue negative."
-        )
+        notes.append(Ridge(float(ridge)))
         spectrum = CovarianceSpectrum(spectrum.covariance + np.diag(ridge * spectrum.variances), n)
     else:
         _check_rank(roots, n)
         spectrum.correlation.values = descending(roots, n - 1, zero)
     return Prepared(spectrum, kept, table.names, tuple(notes))
+
+
+def _nearest_valid(correlation: Array) -> Array:
+    """The nearest positive definite correlation matrix, by Higham's (2002) projections."""
+    matrix, correction = correlation, np.zeros_like(correlation)
+    for _ in range(MAX_PROJECTIONS):
+        values, vectors = eigenpairs(matrix - correction)
+        definite = dot(vectors * np.maximum(values, LOWEST_EIGENVALUE), vectors.T)
+        correction = definite - (matrix - correction)
+        matrix = definite + np.diag(1 - definite.diagonal())
+        if np.abs(definite.diagonal() - 1).max() < 1e-4:
+            break
+    return to_correlation((definite + definite.T) / 2)
 
 
 def _last_digit(values: Array, precision: float) -> float:
@@ -174,10 +226,7 @@ def prepare_eigenvalues(given: Any, n: int, p: int) -> Prepared:
             f"give at least {MIN_LEADING}, and several times the number of factors."
         )
     if len(values) < m:
-        notes.append(
-            f"These are only the leading {len(values)} of {m} eigenvalues, so methods that need "
-            "all of them cannot answer."
-        )
+        notes.append(OnlyLeading(len(values), m))
     values = values[: max(m, np.count_nonzero(values[:n] > 1e-6 * values.mean()))]
     if digit := _last_digit(values, precision):
         if values[values > 0].min() < 30 * digit and np.median(values) < 5 * digit:
@@ -201,7 +250,7 @@ def aligned_covariance(sigma: Any, prepared: Prepared) -> Any:
             raise InputError(f"sigma has no {prepared.describe(absent)}; name it like the data.")
         labelled = sigma if set(names) == set(sigma.index) else sigma.set_axis(names)
         return labelled.loc[wanted, wanted]
-    dropped = any(str(note).startswith("Dropped constant") for note in prepared.notes)
+    dropped = any(isinstance(note, Dropped) and note.why == "constant" for note in prepared.notes)
     if dropped and np.shape(sigma)[:1] > (prepared.spectrum.p,):
         raise InputError("A constant column cannot have the covariance sigma; drop it from both.")
     return sigma

@@ -1,17 +1,106 @@
-"""Why the methods disagree on a given data set."""
+"""Why the methods disagree on a given data set, if the recommendation is right."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
 from rankgap.auto.edge_test import heights
-from rankgap.core.selection import Selection
+from rankgap.core.notes import Note
 from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.methods.auto import Recommendation
 from rankgap.methods.registry import find
+from rankgap.pipeline import Answer, Prepared, Request, recommend
+from rankgap.pipeline.scale import Matrices
+from rankgap.prepare.prepared import Lines
 from rankgap.theory.gaps import CRITERIA, Component, Verdict
 
 DOMINANT = 3.0  # the first eigenvalue over the second
+
+
+class Cause(StrEnum):
+    """What keeps a method from the recommended rank."""
+
+    SHORT_SEARCH = "could not search that far"
+    MINOR = "counts minor components too"
+    NEVER_ZERO = "cannot return 0"
+    LOW_NOISE_LEVEL = "underrates the noise"
+    LONG_SEARCH = "its search bound is too high"
+    DOMINANT = "assumes no dominant factor, but there is one"
+    WIDEST_GAP = "stops at the widest gap"
+    COLOURED = "assumes white noise, but it is not"
+    WEAK_SIGNAL = "a weak factor falls short of its penalty"
+    WIDE_NOISE = "the noise is wide enough to beat its penalty"
+
+
+class LeftOut(Note):
+    """The lines that `auto` did without."""
+
+    lines: Lines
+
+    def __str__(self) -> str:
+        return f"auto left out {self.lines}, which others determine almost exactly."
+
+
+class Dominance(Note):
+    """The first eigenvalue over the second."""
+
+    ratio: float
+
+    def __str__(self) -> str:
+        return f"One factor dominates: its eigenvalue is {self.ratio:,.1f} times the second."
+
+
+class PastBound(Note):
+    """The recommendation is above the user's search bound."""
+
+    max_rank: int
+
+    def __str__(self) -> str:
+        return f"auto sets its own bound, and found more than max_rank = {self.max_rank}."
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The recommendation, and what follows from it for the other methods."""
+
+    best: Recommendation
+    verdicts: Mapping[str, Verdict]
+    failed_assumptions: Mapping[str, Cause]
+    notes: tuple[Note | str, ...]
+
+
+def advise(prepared: Prepared, request: Request, answers: Mapping[str, Answer]) -> Advice:
+    """Judge each answer on the matrix that its method read."""
+    best = answers["auto"].selection if "auto" in answers else None
+    if not isinstance(best, Recommendation):
+        best = recommend(prepared, request)
+    matrices, rank = Matrices(prepared, request), int(best.rank)
+    read = dict.fromkeys(CRITERIA, matrices.ordinary)
+    if matrices.ordinary == "polychoric":
+        read = {}
+    read |= {name: answer.matrix for name, answer in answers.items() if answer.matrix}
+    gaps = {matrix: gap_verdicts(matrices[matrix], rank) for matrix in set(read.values())}
+    white = {matrix: _is_white(matrices[matrix], int(best.detectable)) for matrix in gaps}
+    verdicts = {name: gaps[read[name]][name] for name in read if name in gaps[read[name]]}
+
+    values = matrices[matrices.ordinary].values
+    ratio = float(values[0] / values[1]) if rank > 1 else 0.0
+    causes = {
+        name: cause
+        for name, answer in answers.items()
+        if answer.matrix
+        and (cause := _cause(answer, best, verdicts.get(name), white[answer.matrix], ratio))
+    }
+    notes: list[Note | str] = list(best.notes)
+    if best.left_out.any():
+        notes.append(LeftOut(prepared.describe_lines(best.left_out)))
+    if ratio > DOMINANT:
+        notes.append(Dominance(ratio))
+    if request.max_rank is not None and rank > request.max_rank:
+        notes.append(PastBound(request.max_rank))
+    return Advice(best, verdicts, causes, tuple(notes))
 
 
 def gap_verdicts(spectrum: Spectrum, rank: int) -> dict[str, Verdict]:
@@ -20,7 +109,7 @@ def gap_verdicts(spectrum: Spectrum, rank: int) -> dict[str, Verdict]:
     `spectrum` is the one that the criteria read. Empty if it does not show the noise.
     """
     values, n, p = spectrum.values, spectrum.n, spectrum.p
-    if Needs.EIGENVALUES not in spectrum.offers or spectrum.nonzero < rank + 2:
+    if not _shows_noise(spectrum, rank):
         return {}
     mean = values[rank:].sum() / (p - rank)
 
@@ -36,42 +125,38 @@ def gap_verdicts(spectrum: Spectrum, rank: int) -> dict[str, Verdict]:
     return {name: Verdict.of(name, n, p, signal, edge) for name in CRITERIA}
 
 
-def dominance(best: Recommendation) -> float | None:
-    """The first eigenvalue over the second, if there are two factors and the first dominates."""
-    ratio = best.values[0] / best.values[1] if best.rank > 1 else 0
-    return float(ratio) if ratio > DOMINANT else None
+def _shows_noise(spectrum: Spectrum, rank: int) -> bool:
+    return Needs.EIGENVALUES in spectrum.offers and spectrum.nonzero >= rank + 2
 
 
-def failed_assumptions(
-    selections: Mapping[str, Selection],
-    spectrum: Spectrum,
-    best: Recommendation,
-    verdicts: Mapping[str, Verdict],
-) -> Iterator[tuple[str, str]]:
-    """(method, what goes wrong) where these data break a method's assumptions.
+def _is_white(spectrum: Spectrum, rank: int) -> bool:
+    return not _shows_noise(spectrum, rank) or bool(heights(spectrum).white[rank : rank + 1].all())
 
-    For a criterion, that is only what its gap conditions do not already explain.
-    """
-    rank, white = int(best.rank), True
-    if Needs.EIGENVALUES in spectrum.offers and spectrum.nonzero >= rank + 2:
-        white = bool(heights(spectrum).white[rank : rank + 1].all())
-    for name, selection in selections.items():
-        method = find(name)
-        if selection.bound is not None and selection.bound < rank:
-            yield name, f"could not search past {selection.bound}"
-        elif name in verdicts:
-            # The conditions are limits, for a known noise level and a bound far below min(n, p).
-            if selection.rank > rank and verdicts[name].outcome != "overcount":
-                level = name.startswith("pc") and selection.rank != selection.bound
-                cause = "it underrates the noise" if level else "its search bound is too high"
-                yield name, f"overcounts here: {cause}"
-        elif not rank and not method.returns_zero:
-            yield name, "cannot return 0"
-        elif selection.rank == rank:
-            continue
-        elif method.even_factors and dominance(best):
-            yield name, "assumes no dominant factor, but there is one"
-        elif method.even_factors and method.question == "gap" and selection.rank < rank:
-            yield name, "stops at the widest gap, before the last factor"
-        elif method.white_noise and not white:
-            yield name, "assumes white noise, but it is not"
+
+def _cause(
+    answer: Answer, best: Recommendation, verdict: Verdict | None, white: bool, dominance: float
+) -> Cause | None:
+    """Only a cause that points the way in which the answer is really off."""
+    method, rank, found = find(answer.method), int(best.rank), answer.rank
+    if found is None or found == rank:
+        return None
+    if found < rank:
+        if answer.at_bound:
+            return Cause.SHORT_SEARCH
+        if verdict and verdict.signal_margin <= 0:
+            return Cause.WEAK_SIGNAL
+        if method.even_factors and dominance > DOMINANT:
+            return Cause.DOMINANT
+        return Cause.WIDEST_GAP if method.even_factors and method.question == "gap" else None
+    if not rank and not method.returns_zero:
+        return Cause.NEVER_ZERO
+    if found <= best.detectable:
+        return Cause.MINOR
+    if verdict is None:
+        return Cause.COLOURED if method.white_noise and not white else None
+    if verdict.noise_margin <= 0:
+        return Cause.WIDE_NOISE
+    # The conditions are limits, for a known noise level and a bound far below min(n, p).
+    if answer.at_bound:
+        return Cause.LONG_SEARCH
+    return Cause.LOW_NOISE_LEVEL if method.name.startswith("pc") else None

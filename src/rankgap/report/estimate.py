@@ -1,89 +1,128 @@
 """What `estimate` returns."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from rankgap.core.arrays import Array
+from rankgap.core.notes import Note
 from rankgap.core.selection import Selection
-from rankgap.methods.auto import Recommendation
+from rankgap.core.words import counted, listing
 from rankgap.pipeline import Answer
-from rankgap.report.display import Page, Report
+from rankgap.report.deferred import Deferred
+from rankgap.report.diagnosis import Advice
+from rankgap.report.display import Page, Report, Section
 from rankgap.theory.gaps import Verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+SHOWN_COLUMNS, SHOWN_EIGENVALUES = 30, 10
 
-@dataclass(frozen=True)
-class Advice:
-    """The recommendation, and what follows from it for the other methods."""
 
-    best: Recommendation
-    verdicts: dict[str, Verdict]
-    failed_assumptions: dict[str, str]
-    notes: tuple[str, ...]
+class OnScale(Note):
+    """The ordinary matrix, and the methods that read the columns' own units instead."""
+
+    matrix: str
+    unscaled: tuple[str, ...]
+
+    def __str__(self) -> str:
+        if self.matrix == "eigenvalues":
+            return "The eigenvalues were used as given."
+        if self.matrix == "covariance":
+            return "The columns kept their own units."
+        if not self.unscaled:
+            return "The columns were standardised, so units do not matter."
+        return (
+            f"The columns were standardised, except for {listing(self.unscaled, 20)}, whose models "
+            "want equal noise: it is more nearly equal in the columns' own units."
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Estimate(Report):
     """The recommended number of factors, each method's answer, and the evidence.
 
+    When `methods` left out `auto`, the recommendation is worked out on first use.
+
     Attributes
     ----------
-    n, p
-        The observations and variables that were used.
-    scaled
-        Whether the methods read standardised columns.
-    eigenvalues
-        The spectrum that they read.
-    numerical_rank
+    rank : int
+        The recommended number of factors.
+    probabilities : ndarray
+        The probability of each rank, indexed by rank.
+    plausible : tuple of int
+        The lowest and highest member of the smallest set of ranks that holds 90%.
+    detectable : int
+        The components that stand above the noise, minor ones included. Never below `rank`.
+    reason : str
+        Why that rank.
+    ranks : dict
+        Each method's answer; None where it cannot answer.
+    answers : dict of Answer
+        The same with the evidence, the matrix that was read, and any refusal.
+    notes : list of str
+        What was done to the data, and what to know about the answers.
+    n, p : int
+        The observations and variables that were counted on. Covariates lower n.
+    columns : tuple
+        The analysed columns: their names, or else their positions in the input, counted from 1.
+    matrix : {"correlation", "covariance", "polychoric", "eigenvalues"}
+        What `eigenvalues` are of, and what the methods read unless their `Answer` says otherwise.
+    eigenvalues : ndarray
+        In descending order.
+    numerical_rank : int or None
         The number of non-zero eigenvalues; None if only the leading ones were given.
-    preparation
-        What was done to the data.
+    seed : int
+        The seed of whatever was random.
+    preparation : tuple of Note
+        What was done to the data, as records.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> rng = np.random.default_rng(0)
+    >>> data = rng.normal(size=(300, 3)) @ rng.normal(size=(3, 50)) + rng.normal(size=(300, 50))
+    >>> result = rankgap.estimate(data)
+    >>> result.rank, result.detectable, int(result.probabilities.argmax())
+    (3, 3, 3)
+    >>> result.ranks["minka"], result.answers["minka"].matrix
+    (3, 'covariance')
     """
 
-    answers: dict[str, Answer]
+    answers: Mapping[str, Answer]
     n: int
     p: int
-    scaled: bool
-    seed: int
+    columns: tuple[str | int, ...]
+    matrix: str
     eigenvalues: Array
     numerical_rank: int | None
-    preparation: tuple[str, ...]
-    _advise: Callable[[], Advice] | None
+    seed: int
+    preparation: tuple[Note, ...]
+    _advice: Advice | Deferred[Advice]
 
-    @cached_property
+    @property
     def advice(self) -> Advice:
-        """Worked out on first use, so that asking for other methods alone costs only those."""
-        assert self._advise is not None
-        advice = self._advise()
-        object.__setattr__(self, "_advise", None)  # lets go of the data
-        return advice
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"advice": self.advice} | self.__dict__
+        return self._advice.get() if isinstance(self._advice, Deferred) else self._advice
 
     @property
     def rank(self) -> int:
-        """The recommended answer."""
         return int(self.advice.best.rank)
 
     @property
-    def plausible(self) -> tuple[int, int]:
-        """The lowest and the highest plausible rank."""
-        return self.advice.best.plausible
-
-    @property
     def probabilities(self) -> Array:
-        """The probability of each rank, indexed by rank."""
         return self.advice.best.probabilities
 
     @property
+    def plausible(self) -> tuple[int, int]:
+        return self.advice.best.plausible
+
+    @property
     def detectable(self) -> int:
-        """The components that stand above the noise, minor ones included."""
         return int(self.advice.best.detectable)
 
     @property
@@ -91,8 +130,17 @@ class Estimate(Report):
         return str(self.advice.best.reason)
 
     @property
+    def scaled(self) -> bool:
+        """Whether `eigenvalues` are those of standardised columns."""
+        return self.matrix in ("correlation", "polychoric")
+
+    @property
+    def shares(self) -> Array | None:
+        """Each eigenvalue's share of the variance; None if only the leading ones were given."""
+        return None if self.numerical_rank is None else self.eigenvalues / self.eigenvalues.sum()
+
+    @property
     def ranks(self) -> dict[str, int | None]:
-        """Each method's answer; None where it cannot answer."""
         return {name: answer.rank for name, answer in self.answers.items()}
 
     @property
@@ -107,12 +155,109 @@ class Estimate(Report):
 
     @property
     def diagnosis(self) -> dict[str, Verdict]:
-        """Whether each criterion should be right, undercount or overcount, with both margins."""
-        return self.advice.verdicts
+        """Each criterion's gap conditions in the limit of large n and p, if `rank` is right."""
+        return dict(self.advice.verdicts)
 
     @property
     def notes(self) -> list[str]:
-        """What was done to the data, and what to know about the answers."""
+        return [*map(str, self.preparation), *self._remarks()]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One record for each method. `expected` and `caution` assume that `rank` is right."""
+        records = []
+        for name, answer in self.answers.items():
+            verdict, cause = (
+                self.advice.verdicts.get(name),
+                self.advice.failed_assumptions.get(name),
+            )
+            borne_out = verdict is not None and verdict.outcome == self._outcome(answer)
+            records.append(
+                {
+                    "method": name,
+                    "question": answer.question,
+                    "rank": answer.rank,
+                    "at_bound": answer.at_bound,
+                    "expected": self._outcome(answer) if borne_out else None,
+                    "signal_margin": verdict and _finite(verdict.signal_margin),
+                    "noise_margin": verdict and _finite(verdict.noise_margin),
+                    "caution": answer.refusal or (cause and cause.value),
+                    "matrix": answer.matrix,
+                }
+            )
+        return records
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result in types that JSON can hold."""
+        names = "rank plausible detectable reason ranks at_bound n p numerical_rank scaled matrix"
+        return {name: getattr(self, name) for name in (*names.split(), "seed", "notes")} | {
+            "methods": self.rows(),
+            "probabilities": self.probabilities.tolist(),
+            "eigenvalues": self.eigenvalues.tolist(),
+            "columns": list(self.columns),
+        }
+
+    def plot(self) -> "Figure":
+        """A scree plot with major and minor components told apart, beside each method's answer."""
+        from rankgap.report.plots.scree import scree_and_answers
+
+        return scree_and_answers(self)
+
+    def page(self) -> Page:
+        (low, high), rank = self.plausible, self.rank
+        headline = counted(rank, "factor") + f" (plausible: {low} to {high})" * (low < high)
+        about = [self.reason]
+        if minor := self.detectable - rank:
+            about.append(
+                f"With {counted(minor, 'minor component')}, {self.detectable} can be detected."
+            )
+        sections = [
+            Section("Analysed", self._analysed(), *self._leading()),
+            Section("Done to the data", notes=[str(note) for note in self.preparation]),
+        ]
+        lines, last = [], None
+        for name, answer in self.answers.items():
+            found = "-" if answer.rank is None else "at least " * answer.at_bound + str(answer.rank)
+            kind = "" if answer.question == last else answer.question
+            lines.append((kind, name, found, answer.matrix or "", self._verdict(answer)))
+            last = answer.question
+        header = ("kind", "method", "rank", "reads", f"assuming that {rank} is right")
+        return Page(headline, about, header, lines, self._remarks(), sections, "Methods")
+
+    def _analysed(self) -> list[str]:
+        size = f"n = {self.n:,} observations, p = {self.p:,} variables"
+        if self.numerical_rank is not None:
+            size += f", numerical rank {self.numerical_rank:,}"
+        if not self.columns:
+            return [size + "."]
+        return [size + ".", f"Columns: {_in_short(self.columns)}."]
+
+    def _leading(self) -> tuple[list[str], list[list[str]]]:
+        """The first eigenvalues, or those on both sides of a cut that lies further on."""
+        stop = min(max(self.rank + 3, 6), len(self.eigenvalues))
+        shown = list(range(stop))
+        if stop > SHOWN_EIGENVALUES:
+            shown = shown[:3] + shown[3 - SHOWN_EIGENVALUES + 1 :]
+        title = "eigenvalue" if self.matrix == "eigenvalues" else f"{self.matrix} eigenvalue"
+        lines = [[title, *(f"{self.eigenvalues[j]:.3g}" for j in shown)]]
+        if (shares := self.shares) is not None:
+            for name, parts in (("share of variance", shares), ("cumulative", np.cumsum(shares))):
+                lines.append([name, *(f"{parts[j]:.1%}" for j in shown)])
+        return ["component", *(str(j + 1) for j in shown)], lines
+
+    def _outcome(self, answer: Answer) -> str | None:
+        if answer.rank is None:
+            return None
+        return ("undercount", "right", "overcount")[int(np.sign(answer.rank - self.rank)) + 1]
+
+    def _verdict(self, answer: Answer) -> str:
+        if answer.rank is None:
+            return "no answer; see below"
+        if not (off := answer.rank - self.rank):
+            return "" if answer.method == "auto" else "agrees"
+        cause = self.advice.failed_assumptions.get(answer.method)
+        return f"{abs(off)} {'more' if off > 0 else 'fewer'}" + f": {cause}" * bool(cause)
+
+    def _remarks(self) -> list[str]:
         refusals: dict[str, list[str]] = {}
         for name, answer in self.answers.items():
             if answer.refusal:
@@ -123,69 +268,19 @@ class Estimate(Report):
             for note in selection.notes
             if name != "auto"
         ]
-        unanswered = [
-            f"No answer from {', '.join(names)}: {why}." for why, names in refusals.items()
-        ]
-        return [str(note) for note in (*self.preparation, *self.advice.notes, *own, *unanswered)]
+        unanswered = [f"No answer from {', '.join(who)}: {why}." for why, who in refusals.items()]
+        return [*map(str, self.advice.notes), *own, *unanswered]
 
-    def rows(self) -> list[dict[str, Any]]:
-        """One record for each method."""
-        records = []
-        for name, answer in self.answers.items():
-            verdict = self.diagnosis.get(name)
-            records.append(
-                {
-                    "method": name,
-                    "question": answer.question,
-                    "rank": answer.rank,
-                    "at_bound": answer.at_bound,
-                    "expected": verdict and verdict.outcome,
-                    "signal_margin": verdict and _finite(verdict.signal_margin),
-                    "noise_margin": verdict and _finite(verdict.noise_margin),
-                    "caution": answer.refusal or self.advice.failed_assumptions.get(name),
-                }
-            )
-        return records
 
-    def to_dict(self) -> dict[str, Any]:
-        """The result in types that JSON can hold."""
-        names = "rank plausible reason ranks at_bound n p numerical_rank scaled seed notes"
-        return {name: getattr(self, name) for name in names.split()} | {"methods": self.rows()}
-
-    def plot(self) -> "Figure":
-        """A scree plot with the noise edge, beside each method's answer."""
-        from rankgap.report.plots.scree import scree_and_answers
-
-        best = self.advice.best
-        return scree_and_answers(best.values, best.edge, self.rank, self.plausible, self.rows())
-
-    def page(self) -> Page:
-        low, high = self.plausible
-        headline = f"{self.rank} factor{'s' * (self.rank != 1)}"
-        headline += f" (plausible: {low} to {high})" * (low < high)
-        size = f"n = {self.n:,} observations, p = {self.p:,} variables"
-        if self.numerical_rank is not None:
-            size += f", numerical rank {self.numerical_rank:,}"
-        lines, last = [], None
-        for row in self.rows():
-            rank = "-" if row["rank"] is None else "at least " * row["at_bound"] + str(row["rank"])
-            group = "" if row["question"] == last else row["question"]
-            lines.append((group, row["method"], rank, self._remark(row["method"])))
-            last = row["question"]
-        header = ("kind", "method", "rank", "on these data")
-        return Page(headline, (self.reason, size + "."), header, lines, self.notes)
-
-    def _remark(self, name: str) -> str:
-        if self.answers[name].refusal:
-            return "no answer; see below"
-        verdict, failed = self.diagnosis.get(name), self.advice.failed_assumptions.get(name, "")
-        if verdict is None or failed:
-            return failed
-        if verdict.holds:
-            return f"should be right, by {min(verdict.signal_margin, verdict.noise_margin):.3g}"
-        if verdict.outcome == "undercount":
-            return f"should undercount: signal too weak by {-verdict.signal_margin:.3g}"
-        return f"should overcount: noise too wide by {-verdict.noise_margin:.3g}"
+def _in_short(columns: tuple[str | int, ...]) -> str:
+    """Names, with the middle of a long list left out; positions, as ranges."""
+    labels = [" ".join(str(label).split())[:40] for label in columns]
+    if isinstance(columns[0], int):
+        runs = np.split(np.array(columns), np.flatnonzero(np.diff(columns) != 1) + 1)
+        labels = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    if len(labels) > SHOWN_COLUMNS:
+        labels = [*labels[:12], f"... {len(labels) - 20:,} more ...", *labels[-8:]]
+    return ", ".join(labels)
 
 
 def _finite(value: float) -> float | None:

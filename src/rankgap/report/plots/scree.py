@@ -1,7 +1,7 @@
 """The picture of one data set: its scree plot, beside each method's answer."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,30 +9,51 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator, StrMethodFormatter
 
 from rankgap.core.arrays import Array
+from rankgap.report.diagnosis import Cause
 from rankgap.report.plots.labels import method_label
-from rankgap.report.plots.style import BLUE, VERMILION, styled_figure
+from rankgap.report.plots.style import BLUE, ORANGE, styled_figure
 
 
-def draw_scree(
-    axes: Axes, values: Array, edge: float, rank: int, plausible: tuple[int, int]
-) -> None:
-    """The leading eigenvalues, with the counted ones filled, and the noise edge."""
-    shown = values[: max(30, 2 * plausible[1] + 10)] / (edge or 1)
+class Counted(Protocol):
+    """What the plots read from an `Estimate`."""
+
+    @property
+    def eigenvalues(self) -> Array: ...
+    @property
+    def matrix(self) -> str: ...
+    @property
+    def rank(self) -> int: ...
+    @property
+    def detectable(self) -> int: ...
+    @property
+    def plausible(self) -> tuple[int, int]: ...
+    def rows(self) -> list[dict[str, Any]]: ...
+
+
+def draw_scree(axes: Axes, result: Counted) -> None:
+    """The leading eigenvalues, as factors, minor components and noise."""
+    rank, detectable = result.rank, result.detectable
+    shown = result.eigenvalues[: max(30, 2 * result.plausible[1] + 10, detectable + 10)]
     index = np.arange(1, len(shown) + 1)
-    _shade(axes, plausible, 0.5)
-    if rank:
-        axes.plot(index[:rank], shown[:rank], "o", color=BLUE, ms=4.5, label="factors")
-    axes.plot(index[rank:], shown[rank:], "o", color="0.45", mfc="white", label="noise")
-    if edge:
-        axes.axhline(1, color=VERMILION, ls="--", label="noise edge")
-    if shown[-1] > 0 and shown[0] > 10:
+    _shade(axes, result.plausible, 0.5)
+    axes.plot(index, shown, color="0.8", lw=0.8)
+    kinds: list[tuple[str, slice, dict[str, Any]]] = [
+        ("factors", slice(rank), {"marker": "o", "color": BLUE, "ms": 5}),
+        ("minor components", slice(rank, detectable), {"marker": "D", "color": ORANGE, "ms": 3.5}),
+        ("noise", slice(detectable, None), {"marker": "o", "color": "0.45", "mfc": "white"}),
+    ]
+    for label, part, style in kinds:
+        if len(shown[part]):
+            axes.plot(index[part], shown[part], ls="", label=label, **style)
+    if shown[0] > 30 * shown[min(rank, len(shown) - 1)] and shown[-1] > 0:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(0, 0)))
     else:
-        axes.set_ylim(0, max(1.05 * shown[0], 1.5 * bool(edge)))  # room for the legend
+        axes.set_ylim(-0.02 * shown[0], (1.05 if rank else 1.3) * shown[0])  # room for the legend
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="component", ylabel="eigenvalue / noise edge" if edge else "eigenvalue")
+    of = "" if result.matrix == "eigenvalues" else f" of the {result.matrix} matrix"
+    axes.set(xlabel="component", ylabel=f"eigenvalue{of}")
     axes.legend(loc="upper right")
 
 
@@ -51,7 +72,7 @@ def draw_answers(
             x, colour = row["rank"], BLUE if row["method"] == "auto" else "0.25"
             axes.plot(x, y, ">" if row["at_bound"] else "o", color=colour, ms=4.5)
             text = "at least " * row["at_bound"] + str(x)
-            text += " (cannot return 0)" * (row["caution"] == "cannot return 0")
+            text += f" ({Cause.NEVER_ZERO})" * (row["caution"] == Cause.NEVER_ZERO)
         label = axes.annotate(text, (x, y), (6, 0), textcoords="offset points", va="center", size=7)
         label.set_bbox({"color": "white", "pad": 0.5})  # the line at the recommendation runs behind
     largest = max(plausible[1], 3, *(row["rank"] or 0 for row in rows))
@@ -72,17 +93,12 @@ def _shade(axes: Axes, plausible: tuple[int, int], shift: float) -> None:
         axes.axvspan(low + shift, high + shift, color=BLUE, alpha=0.1, lw=0, label="plausible cuts")
 
 
-def scree_and_answers(
-    values: Array,
-    edge: float,
-    rank: int,
-    plausible: tuple[int, int],
-    rows: Sequence[Mapping[str, Any]],
-) -> Figure:
+def scree_and_answers(result: Counted) -> Figure:
+    rows, rank = result.rows(), result.rank
     with styled_figure(8, max(3.4, 0.8 + 0.15 * len(rows))) as figure:
         left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-        draw_scree(left, values, edge, rank, plausible)
-        draw_answers(right, rows, rank, plausible)
+        draw_scree(left, result)
+        draw_answers(right, rows, rank, result.plausible)
         left.set_title(f"Recommended: {rank} factor{'s' * (rank != 1)}")
         right.set_title("Each method's answer")
         return figure

@@ -1,0 +1,120 @@
+"""A table of observations on its way to a spectrum, with what one pass over it shows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rankgap.core.arrays import Array, IntArray
+from rankgap.core.notes import Note
+from rankgap.core.rows import Rows
+from rankgap.core.spectrum import RowsSpectrum
+from rankgap.errors import InputError
+from rankgap.io.table import Table
+from rankgap.prepare.prepared import Lines, Prepared, check_size, resolution_of
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Uncentred rows with NaN for missing cells. Each step of the preparation returns new ones.
+
+    Attributes
+    ----------
+    columns, lines
+        The positions that the columns and rows have in `table`.
+    count, total, low, high
+        Each column's number of cells that are present, their sum and their range.
+    resolution
+        The rounding error in each column's cells.
+    recorded
+        Whether the cells are still the values that were recorded.
+    """
+
+    table: Table
+    rows: Rows
+    columns: IntArray
+    lines: IntArray
+    count: Array
+    total: Array
+    low: Array
+    high: Array
+    resolution: Array
+    notes: tuple[Note, ...]
+    recorded: bool = True
+
+    @classmethod
+    def of(cls, table: Table) -> "Cells":
+        data = table.values
+        n, p = data.shape
+        check_size(n, p)
+        if hasattr(data, "tocsr"):
+            data = data.tocsr() if n > p else data.tocsc()
+        count, total, low, high = _scan(Rows(data), table.names)
+        resolution = resolution_of(data.dtype) * np.maximum(np.abs(low), np.abs(high))
+        places = np.arange(p), np.arange(n)
+        return cls(table, Rows(data), *places, count, total, low, high, resolution, table.notes)
+
+    @property
+    def holes(self) -> int:
+        return int(np.sum(self.rows.n - self.count))
+
+    @property
+    def sparse(self) -> bool:
+        return hasattr(self.table.values, "tocsr")
+
+    def describe(self, which: Any) -> Lines:
+        return Lines.of(self.columns[which], self.table.names)
+
+    def noting(self, *notes: Note) -> "Cells":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def holding(self, rows: Rows, **changes: Any) -> "Cells":
+        """With other values in the cells."""
+        rows = rows.held()
+        count, total, low, high = _scan(rows, None)
+        return replace(self, rows=rows, count=count, total=total, low=low, high=high, **changes)
+
+    def keeping_rows(self, which: IntArray) -> "Cells":
+        return self.holding(Rows(self.rows, lines=which), lines=self.lines[which])
+
+    def keeping_columns(self, which: IntArray) -> "Cells":
+        if len(which) == self.rows.p:
+            return self
+        each = ("columns", "count", "total", "low", "high", "resolution")
+        parts = {name: getattr(self, name)[which] for name in each}
+        return replace(self, rows=self.rows.subset(which), **parts)
+
+    def centred(self) -> RowsSpectrum:
+        """The spectrum after subtracting the means of the cells that are present."""
+        means = self.total / self.count
+        return RowsSpectrum(
+            self.rows.rescaled(centre=means).held(),
+            resolution=self.resolution,
+            means=means if self.recorded and not self.holes else None,
+        )
+
+    def prepared(self, spectrum: RowsSpectrum) -> Prepared:
+        names, labels = self.table.names, self.table.labels
+        return Prepared(
+            spectrum, self.columns, names, self.notes, self.holes, self.rows, self.lines, labels
+        )
+
+
+def _scan(rows: Rows, names: tuple[str, ...] | None) -> tuple[Array, Array, Array, Array]:
+    count, total = np.zeros((2, rows.p))
+    lowest, highest = np.full(rows.p, np.inf), np.full(rows.p, -np.inf)
+    for block, i, j in rows.blocks():
+        low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+        if np.isinf(low).any() or np.isinf(high).any():
+            row, column = np.argwhere(np.isinf(block))[0] + (i.start or 0, j.start or 0)
+            raise InputError(
+                f"Row {row + 1} of {Lines.of([column], names)} is infinite; "
+                "correct the cell, or leave it empty."
+            )
+        lowest[j], highest[j] = np.fmin(lowest[j], low), np.fmax(highest[j], high)
+        with np.errstate(over="ignore", invalid="ignore"):  # such sizes are refused later
+            sums = block.sum(axis=0)
+            missing = np.isnan(block) if np.isnan(sums).any() else None
+            count[j] += len(block) - (0 if missing is None else missing.sum(axis=0))
+            total[j] += sums if missing is None else block.sum(axis=0, where=~missing)
+    return count, total, np.where(count, lowest, 0), np.where(count, highest, 0)

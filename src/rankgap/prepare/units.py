@@ -1,0 +1,32 @@
+"""Whether the noise is more nearly equal in the columns' own units than after standardising.
+
+Standardising divides by signal and noise together, so it makes equal noise unequal wherever the
+loadings differ. Mixed units do the reverse.
+"""
+
+import numpy as np
+
+from rankgap.core.algebra import cholesky, dot, inverse_diagonal
+from rankgap.core.rows import evenly
+from rankgap.core.spectrum import MatrixSpectrum, to_correlation
+
+SAMPLE_COLUMNS = 160
+RIDGE = 1e-10
+
+
+def own_units_are_evener(spectrum: MatrixSpectrum) -> bool:
+    """A column's noise is taken as what the others, in a sample of columns, leave unexplained."""
+    variances, size = spectrum.variances, min(spectrum.p, SAMPLE_COLUMNS, max(spectrum.n // 2, 2))
+    # One column in other units would be a component, so the largest are always in the sample.
+    largest = np.argsort(-variances)[: size // 8]
+    columns = np.union1d(evenly(spectrum.p, size - len(largest)), largest)
+    if spectrum.by_columns:
+        covariance = spectrum.gram[np.ix_(columns, columns)]
+    else:
+        sample = spectrum.rows[:, columns]
+        covariance = dot(sample.T, sample)
+    factor = cholesky(to_correlation(covariance) + RIDGE * np.eye(len(columns)))
+    if factor is None:
+        return False
+    unexplained = -np.log(inverse_diagonal(factor))
+    return bool(np.var(unexplained + np.log(variances[columns])) < 0.95 * np.var(unexplained))
