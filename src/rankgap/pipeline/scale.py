@@ -68,12 +68,12 @@ class Matrices:
         spectrum = self.prepared.spectrum
         if name in ("polychoric", "eigenvalues"):
             return spectrum
-        spectrum = self.prepared.pearson or spectrum
+        spectrum = self.prepared.counted or self.prepared.pearson or spectrum
         return _standardised(spectrum) if name == "correlation" else spectrum
 
     @cached_property
     def _evener(self) -> bool:
-        spectrum = self.prepared.spectrum
+        spectrum = self["covariance"]
         return isinstance(spectrum, MatrixSpectrum) and own_units_are_evener(spectrum)
 
 

@@ -5,7 +5,6 @@ customary numbers, and more cells hold it than the ends of the other columns mak
 customary number just off a scale, or any other that many columns pile up on, is doubtful.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -97,23 +96,25 @@ def _customary_heaps(
     cells: Cells, end: int, ends: Array, customary: BoolArray, refuse: bool
 ) -> list[_Heap]:
     heaps: list[_Heap] = []
-    chance: dict[float, float] = defaultdict(float)
+    ordinary = ends[~customary & (ends % 1 == 0)]
     for value in np.unique(ends[customary]):
         columns = np.flatnonzero(ends == value)
-        near = ~customary & (ends / value > 0.5) & (ends / value < 2)
-        # How many columns would end on any one whole number of this size.
-        chance[value] = np.sum(ends[near] % 1 == 0) / (1.5 * abs(value))
-        if chance[value] >= 1 and len(columns) < 2 * chance[value]:
+        if len(columns) < 2 * int(_ending_near(value, ordinary)):
             continue
         tried = columns[evenly(len(columns), SAMPLE_COLUMNS)]
         some = list(_heaps(cells, end, ends, tried))
         if len(tried) < len(columns) and 4 * len(some) >= len(tried):
-            tried, some = columns, list(_heaps(cells, end, ends, columns))
-        chance[value] += len(tried) - len(some)  # where it is a value like the others
+            some = list(_heaps(cells, end, ends, columns))
         heaps += some
 
+    others = np.delete(ends, [heap.column for heap in heaps])
+    others = others[others % 1 == 0]
+    chance = {  # the cells that would hold the value if it were one like any other
+        value: _ending_near(value, others) + np.sum(np.abs(others - value) <= 1)
+        for value in {value for heap in heaps for value in heap.cells}
+    }
     sure = set()
-    for value in {value for heap in heaps for value in heap.cells}:
+    for value in chance:
         own = [heap for heap in heaps if value in heap.cells]
         clear = [heap for heap in own if heap.steps > 2.5 and np.isfinite(heap.steps)]
         needed = 3 + 4 * chance[value]
@@ -122,9 +123,15 @@ def _customary_heaps(
             sure.add(value)
     for value in {value for heap in heaps if not sure & heap.cells.keys() for value in heap.cells}:
         own = [h for h in heaps if value in h.cells and h.whole and np.isfinite(h.steps)]
-        if refuse and sum(heap.cells[value] for heap in own) >= 5 + 4 * chance[value]:
+        common = sum(heap.cells[value] for heap in own) >= 5 + 4 * chance[value]
+        if refuse and common and len(own) > chance[value]:
             raise _doubt(cells, value, own)
     return [heap for heap in heaps if sure & heap.cells.keys()]
+
+
+def _ending_near(value: float, ends: Array) -> float:
+    """How many columns end on any one whole number of about this size."""
+    return float(np.sum((ends / value > 0.5) & (ends / value < 2)) / (1.5 * abs(value)))
 
 
 def _heaps(cells: Cells, end: int, ends: Array, columns: IntArray) -> Iterator[_Heap]:
@@ -171,7 +178,7 @@ def _check_other_heaps(cells: Cells, end: int, ends: Array, customary: BoolArray
         columns = np.flatnonzero(ends == value)
         tried, far = columns[evenly(len(columns), SAMPLE_COLUMNS // 2)], []
         for j, values, held in _sorted_columns(cells, end, ends, tried):
-            if len(values) > 3 and 2 * held[-1] < held.sum():
+            if len(values) > 3 and 1 < held[-1] < held.sum() / 2:
                 heap = _heap(j, end, values, held, len(values) - 1)
                 far += [heap] * bool(heap.ranges > 1 and heap.steps > 4 and held[:-1].sum() >= 10)
         if len(far) >= 3 and len(far) >= 0.75 * len(tried):

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import eigh, qr, solve_triangular
 
 from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.rows import Rows, evenly
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum, is_low_rank, to_correlation
 from rankgap.prepare.prepared import MIN_COLUMNS, MIN_ROWS, Dropped, Prepared
 
@@ -43,15 +44,17 @@ def _exact_dependents(scaled: MatrixSpectrum) -> tuple[BoolArray, BoolArray]:
     copies[:] = np.triu(np.abs(gram) > 1 - 1e-11, 1).any(axis=0)
     distinct = np.flatnonzero(~copies)
     extra = len(distinct) - rank - (not scaled.by_columns)
+    kind = "column" if scaled.by_columns else "row"
+    own = scaled.unscaled  # in which a sum stands out from its neighbours
+    if extra > 2 and isinstance(own, RowsSpectrum) and is_interpolated(own.rows, kind):
+        return copies, totals
     if extra > 0:
         order, weights = relations(gram[np.ix_(distinct, distinct)], extra)
-        few = extra <= 2 and not is_low_rank(rank, rank + extra)
-        if scaled.by_columns:
-            # A total leaves some columns out; in data of low rank, each depends on all the others.
-            dropped = few or (2 * rank > size and np.mean(np.abs(weights) < 1e-6) > 0.1)
-        else:
-            # A total is larger than its rows, where residuals that sum to zero are all alike.
-            dropped = few and np.sum(weights**2, axis=1).max() < 2
+        # A total is larger than its parts, where lines that were made to sum to zero are alike.
+        large = np.sum(weights**2, axis=1).max() < (4 if scaled.by_columns else 2)
+        dropped = large and extra <= 2 and not is_low_rank(rank, rank + extra)
+        # A subtotal leaves some columns out; in data of low rank, each depends on all the others.
+        dropped |= scaled.by_columns and 2 * rank > size and np.mean(np.abs(weights) < 1e-6) > 0.1
         totals[distinct[order[:extra]]] = dropped
     return copies, totals
 
@@ -65,6 +68,19 @@ def near_dependents(scaled: MatrixSpectrum) -> BoolArray:
     if extra and _has_lines(scaled) and short - extra >= 2:
         found[relations(_uncentred(scaled), extra)[0][:extra]] = True
     return found
+
+
+def is_interpolated(rows: Rows, kind: str) -> bool:
+    """Whether each line is close to the mean of its neighbours. Independent lines give 1.5."""
+    along, across = (rows.n, rows.p) if kind == "row" else (rows.p, rows.n)
+    if along < 3:
+        return False
+    middle, others = evenly(along - 2, 200) + 1, evenly(across, 50)
+    before, at, after = (
+        rows[middle + step, others] if kind == "row" else rows[others, middle + step]
+        for step in (-1, 0, 1)
+    )
+    return bool(np.mean((at - (before + after) / 2) ** 2) < 0.5 * np.mean(at**2))
 
 
 def _has_lines(spectrum: MatrixSpectrum) -> bool:

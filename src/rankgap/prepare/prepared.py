@@ -75,6 +75,9 @@ class Prepared:
         None if the input was a matrix or eigenvalues.
     pearson
         Where `spectrum` holds polychoric correlations, the spectrum of the rows themselves.
+    counted
+        Where components had been projected out, what the methods read instead: all the columns,
+        restated in as many as `spectrum` keeps. It has the right noise, but no columns to name.
     """
 
     spectrum: Spectrum
@@ -86,6 +89,7 @@ class Prepared:
     lines: IntArray | None = None
     labels: Any = None
     pearson: Spectrum | None = None
+    counted: Spectrum | None = None
 
     @property
     def column_names(self) -> tuple[str, ...] | None:

@@ -14,7 +14,7 @@ from rankgap.prepare.cells import Cells
 from rankgap.prepare.prepared import Dropped, DroppedRows
 
 GLANCE = 18  # cells of each line, which are enough to clear most tables
-FEWEST_DISTINCT = 12  # fewer are a design, or groups without noise
+FEWEST_DISTINCT = 9  # fewer are a design, or groups without noise
 HARMFUL = 0.05  # the share of distinct lines that have a copy
 BY_CHANCE = 0.2
 

@@ -13,7 +13,7 @@ from scipy.linalg import eigh, qr
 from rankgap.core.algebra import orthonormal
 from rankgap.core.arrays import Array
 from rankgap.core.notes import Note
-from rankgap.core.rows import Rows, evenly
+from rankgap.core.rows import evenly
 from rankgap.core.spectrum import (
     CovarianceSpectrum,
     MatrixSpectrum,
@@ -22,7 +22,7 @@ from rankgap.core.spectrum import (
     Spectrum,
     is_low_rank,
 )
-from rankgap.prepare.dependence import relations, without_dependents
+from rankgap.prepare.dependence import is_interpolated, relations, without_dependents
 from rankgap.prepare.prepared import MIN_ROWS, Prepared
 from rankgap.prepare.restating import in_fewer_columns, in_fewer_rows, pivots
 from rankgap.theory.white import bulk_quantiles
@@ -104,7 +104,7 @@ def _rank_before_rounding(prepared: Prepared) -> int:
     error = np.mean(_last_place(sample) ** 2 / 12 / spectrum.variances[columns])
     if scaled.values[rank:].mean() > 3 * error * spectrum.p / size:
         return size
-    if scaled.by_columns and not _is_interpolated(scaled.rows, "column"):
+    if scaled.by_columns and not is_interpolated(scaled.rows, "column"):
         weights = relations(scaled.gram, size - rank)[1]
         if np.mean(np.abs(weights) < 0.01) > 0.4:  # rounded totals, which auto leaves out
             return size
@@ -132,14 +132,14 @@ def _side(view: Spectrum, rank: int, *, exact: bool) -> _Side | None:
     values, n, p = view.values[:rank], view.n - 1, view.p
     rows = view.rows if Needs.ROWS in view.offers else None
     sides = [
-        _Side(kind, size, other, rows is not None and _is_interpolated(rows, kind))
+        _Side(kind, size, other, rows is not None and is_interpolated(rows, kind))
         for kind, size, other in (("column", p, n), ("row", n, p))
     ]
     short = min(sides, key=lambda side: side.size)
     few = exact and not is_low_rank(rank, short.size)
     if rank <= HANDFUL or short.size - rank < 3 - (not few):
         return short if few else None
-    falls = np.flatnonzero(values[: rank // 3] > 2 * values[1 : rank // 3 + 1])
+    falls = np.flatnonzero(values[: rank // 3] > 2.5 * values[1 : rank // 3 + 1])
     values = values[falls[-1] + 1 if len(falls) else 0 :]
     found, count = _spread(values), len(values)
 
@@ -154,23 +154,11 @@ def _side(view: Spectrum, rank: int, *, exact: bool) -> _Side | None:
             # Random loadings would add the spread of the share that is left; unequal noise adds
             # a part of that. Few eigenvalues measure it roughly, and so must be closer.
             share = max(rank / side.size, 0.5 * side.interpolated)
-            room = 0.5 * of_noise(share) * max(1 - HANDFUL / count, 0.05)
+            # Factors on top are evidence in themselves.
+            room = of_noise(share) * (0.4 if count < rank else 0.4 * (1 - HANDFUL / rank))
             if found < 1.1 * expected + room:
                 fits[side] = (not side.interpolated, abs(found - expected))
     return min(fits, key=fits.__getitem__) if fits else short if few else None
-
-
-def _is_interpolated(rows: Rows, kind: str) -> bool:
-    """Whether each line is close to the mean of its neighbours. Independent lines give 1.5."""
-    along, across = (rows.n, rows.p) if kind == "row" else (rows.p, rows.n)
-    if along < 3:
-        return False
-    middle, others = evenly(along - 2, 200) + 1, evenly(across, 50)
-    before, at, after = (
-        rows[middle + step, others] if kind == "row" else rows[others, middle + step]
-        for step in (-1, 0, 1)
-    )
-    return bool(np.mean((at - (before + after) / 2) ** 2) < 0.5 * np.mean(at**2))
 
 
 def _restated(prepared: Prepared, view: Spectrum, rank: int, side: _Side) -> Prepared:
@@ -183,7 +171,12 @@ def _restated(prepared: Prepared, view: Spectrum, rank: int, side: _Side) -> Pre
             kept = pivots(view.components(rank))
             return replace(prepared.keeping_columns(kept), spectrum=spectrum.of_columns(kept))
         restated, kept = in_fewer_columns(view, _complement(view.components(rank)))
-        return replace(prepared.keeping_columns(kept), spectrum=restated)
+        part = spectrum.of_columns(kept) if isinstance(spectrum, RowsSpectrum) else None
+        return replace(
+            prepared.keeping_columns(kept),
+            spectrum=part or view.unscaled.subset(kept),
+            counted=restated,
+        )
     if not isinstance(view, RowsSpectrum) or not isinstance(spectrum, RowsSpectrum):
         return replace(prepared, spectrum=CovarianceSpectrum(spectrum.covariance, rank + 1))
     if view.by_columns:

@@ -14,7 +14,9 @@ from rankgap.core.rows import Index, Rows, evenly
 from rankgap.core.words import counted
 from rankgap.errors import InputError, option
 from rankgap.prepare.cells import Cells
+from rankgap.prepare.polychoric import MAX_LEVELS
 from rankgap.prepare.prepared import check_size
+from rankgap.theory.white import bulk_quantiles
 
 # FRED-MD's codes (McCracken and Ng, 2016): 1 to 3 are the level and its first and second
 # differences, 4 to 6 the same for the logarithm, and 7 is the change in the rate of growth.
@@ -23,9 +25,10 @@ LAGS = np.array([0, 0, 1, 2, 0, 1, 2, 2])
 
 FEWEST_ROWS, SAMPLE_ROWS, SAMPLE_COLUMNS = 20, 64, 96
 SMOOTH = 0.5  # the correlation of neighbouring rows, above which a column is looked at
+WALK = 40  # n times the steps' variance over the levels', which few random walks exceed
 STEADY = 0.9  # the most persistent noise that is set against a random walk
 FORGETS = 60  # times within the sample: noise that does so is steady, however long its memory
-EVIDENT = 2.0  # a log likelihood ratio
+EVIDENT, BIAS = 2.0, 0.03  # a log likelihood ratio, and what fitted factors add for each column
 
 
 class Transformed(Note):
@@ -130,7 +133,10 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     centred = now - now.sum(axis=0, where=paired) / np.maximum(pairs, 1)
     steps, spread = (np.sum(x * x, axis=0, where=paired) for x in (after - now, centred))
     smooth = (pairs >= FEWEST_ROWS - 1) & (steps < 2 * (1 - SMOOTH) * spread)
-    if smooth.sum() < max(2, len(columns) / 5):
+    smooth &= np.sum(np.diff(np.sort(now, axis=0), axis=0) > 0, axis=0) > MAX_LEVELS
+    # A few slow series, as stationary economic panels have, are no reason to difference them all.
+    slow = smooth & (steps * rows.n < WALK * spread)
+    if smooth.sum() < 2 or (smooth.mean() < 0.6 and slow.mean() < 0.3):
         return None
     columns, now, after, paired = (
         columns[smooth],
@@ -180,8 +186,10 @@ def _wanders(levels: Array, persistence: float) -> bool:
     if p < 2 or count < FEWEST_ROWS - 1:
         return False
     steps /= np.linalg.norm(steps, axis=0)
-    times = svd(steps, check_finite=False)[0]
-    k = min(10, p // 3, count // 4)
+    times, sizes, _ = svd(steps, check_finite=False)
+    typical = np.sqrt(np.median(sizes**2) / bulk_quantiles(0.5, min(count, p) / max(count, p)))
+    edge = typical * (1 + np.sqrt(min(count, p) / max(count, p)))
+    k = min(int(np.sum(sizes > edge)), p // 2, count // 3)
     basis = times[:, k:]
     noise = dot(basis.T, steps)
     left = np.sum(noise * noise, axis=0)
@@ -189,10 +197,13 @@ def _wanders(levels: Array, persistence: float) -> bool:
     if noise.shape[1] < 2:
         return False
     ordered = dot(basis, noise)
-    if np.median(np.sum(ordered[1:] * ordered[:-1], axis=0)) < -0.3:  # white noise gives -0.5
+    carried = np.median(np.sum(ordered[1:] * ordered[:-1], axis=0))
+    if carried < -0.3:  # the steps of white noise give -0.5
         return False
+    if carried > 0.3 and count >= 2 * FEWEST_ROWS:  # the steps are still shorter than a smoothing
+        return _wanders(levels[::2], persistence**2)
     covariances = np.append(2, (persistence - 1) * persistence ** np.arange(count - 1))
     factor = cho_factor(dot(basis.T, dot(toeplitz(covariances), basis)), check_finite=False)
     misfit = np.sum(noise * cho_solve(factor, noise, check_finite=False), axis=0)
     ratios = np.log(factor[0].diagonal()).sum() + (count - k) / 2 * np.log(misfit)
-    return bool(ratios.sum() * (1 - k / p) > EVIDENT)
+    return bool(ratios.sum() * (1 - k / p) > EVIDENT + BIAS * p)

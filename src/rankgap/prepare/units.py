@@ -18,8 +18,10 @@ def own_units_are_evener(spectrum: MatrixSpectrum) -> bool:
     """A column's noise is taken as what the others, in a sample of columns, leave unexplained."""
     variances, size = spectrum.variances, min(spectrum.p, SAMPLE_COLUMNS, max(spectrum.n // 2, 2))
     # One column in other units would be a component, so the largest are always in the sample.
-    largest = np.argsort(-variances)[: size // 8]
-    columns = np.union1d(evenly(spectrum.p, size - len(largest)), largest)
+    order, largest = np.argsort(-variances), size // 8
+    columns = np.append(
+        order[:largest], order[largest:][evenly(spectrum.p - largest, size - largest)]
+    )
     if spectrum.by_columns:
         covariance = spectrum.gram[np.ix_(columns, columns)]
     else:
