@@ -27,6 +27,8 @@ ONE_THREAD = dict.fromkeys(
 )
 # glibc otherwise returns each freed array to the system, and faults it in again for the next.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+# loky would take the libraries that later jobs import for a leak, and restart the worker.
+KEEP_MEMORY["LOKY_MAX_MEMORY_LEAK_SIZE"] = "2e9"
 
 _idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
 
@@ -70,8 +72,7 @@ def _worker() -> ProcessPoolExecutor:
     try:
         return _idle.get_nowait()
     except Empty:
-        env, load = ONE_THREAD | KEEP_MEMORY, (str(WORKFLOW / "load.py"),)
-        worker = ProcessPoolExecutor(1, initializer=runpy.run_path, initargs=load, env=env)
         files = [(file.path, file.reads) for file in own_code.LOADED.values()]
-        worker.submit(process.start, os.getpid(), files).result()
-        return worker
+        start = str(WORKFLOW / "worker" / "start.py"), {"ARGUMENTS": (os.getpid(), files)}
+        env = ONE_THREAD | KEEP_MEMORY
+        return ProcessPoolExecutor(1, initializer=runpy.run_path, initargs=start, env=env)

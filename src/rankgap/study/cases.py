@@ -101,7 +101,7 @@ def _choices(key: str, value: Any, parameter: inspect.Parameter | None = None) -
         raise InputError(f"{key} is an empty list; give it a value")
     choices = value if _depth(value) > depth else [value]
     for choice in choices:
-        either = parameter is not None and mentions(parameter, r"(float|int|str) \|")
+        either = parameter is not None and mentions(parameter, r"(float|int|str) \| \w+")
         if _depth(choice) != depth and not (_depth(choice) == 0 and (either or choice is None)):
             shape = "a list or a list of such lists" if depth else "a value or a flat list"
             raise InputError(f"{key} takes {shape}, not {choice}")
