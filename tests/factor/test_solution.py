@@ -16,6 +16,8 @@ import rankgap
 from rankgap.factor import maximum_likelihood
 from rankgap.factor.incomplete import incomplete_correlation
 from rankgap.factor.indices import FitIndices
+from rankgap.factor.notes import IndicesFromPearson, TooFewAnswers
+from rankgap.prepare.polychoric import latent_correlation
 
 PATTERN = np.kron(np.eye(3), np.linspace(0.8, 0.55, 5)[:, None])
 PHI = 0.7 * np.eye(3) + 0.3
@@ -127,9 +129,28 @@ def test_polychoric_loadings_undo_the_attenuation_of_yes_no_items():
         loadings = rankgap.fit(answers, 3, correlation=kind).loadings.to_numpy()
         errors[kind] = np.abs(loadings @ matching(loadings, PATTERN) - PATTERN).max()
     assert errors["polychoric"] < 0.1 < errors["pearson"]
-    table = rankgap.compare(answers, [3], correlation="polychoric")
-    assert table["pvalue"].isna().all()
-    assert "not valid on polychoric" in table.attrs["notes"][-1]
+
+
+def test_ordinal_items_get_polychoric_loadings_and_pearson_indices_by_default():
+    answers = holed(items().round().clip(-2, 2), 0.02).assign(
+        age=items()["q0"] + items(seed=1)["q0"]
+    )
+    default = rankgap.fit(answers, 3)
+    latent, plain = (rankgap.fit(answers, 3, correlation=c) for c in ("polychoric", "pearson"))
+    pd.testing.assert_frame_equal(default.loadings, latent.loadings)
+    assert np.allclose(default.correlation, latent_correlation(answers.to_numpy()).matrix)
+    assert default.uniquenesses.mean() < plain.uniquenesses.mean() - 0.02
+    assert default.rmsea == latent.rmsea == plain.rmsea
+    assert IndicesFromPearson() in default.records
+
+
+def test_the_default_stays_with_pearson_for_components_and_contradictory_items():
+    answers = (items(40) > 0.8).astype(int)
+    solution = rankgap.fit(answers, 2)
+    assert TooFewAnswers() in solution.records
+    assert np.allclose(solution.correlation, answers.corr())
+    graded = items().round()
+    assert np.allclose(rankgap.fit(graded, 2, extraction="pca").correlation, graded.corr())
 
 
 def test_a_matrix_gives_what_its_rows_give():
@@ -240,7 +261,7 @@ def test_each_row_of_a_comparison_agrees_with_the_single_calls():
     for row in table.itertuples():
         solution = rankgap.fit(frame, row.k)
         assert (row.rmsea, row.tli, row.bic) == (solution.rmsea, solution.tli, solution.bic)
-        assert row.pvalue == rankgap.lrt(frame, row.k).pvalue
+        assert row.pvalue == pytest.approx(rankgap.lrt(frame, row.k).pvalue, rel=1e-9, abs=0)
     assert table.loc[3, "fewest_salient"] == 5 > table.loc[4, "fewest_salient"]
 
 

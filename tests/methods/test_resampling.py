@@ -7,6 +7,7 @@ from rankgap.core.spectrum import CovarianceSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.monte_carlo import Borderline, Simulated
 from rankgap.methods.registry import find
+from rankgap.prepare.polychoric import latent_correlation
 from samples import factor_data
 
 parallel, signflip = find("parallel").select, find("signflip").select
@@ -146,3 +147,24 @@ def test_common_factor_null_has_the_naive_law(null):
 def test_parallel_analysis_runs_unasked_where_it_is_cheap():
     assert rankgap.estimate(factor_data(240, 40)).ranks["parallel"] == 3
     assert not find("parallel").default(2000, 1000)
+
+
+@pytest.mark.parametrize("name", ["parallel", "parallel_fa"])
+def test_polychoric_noise_is_compared_with_polychoric_draws(name):
+    """Against Gaussian draws, these rare answers show several factors."""
+    answers = np.random.default_rng(0).random((300, 12)) < 0.15
+
+    def rank(**options):
+        given = {name: {"draws": 40, **options}}
+        return rankgap.estimate(
+            answers, methods=name, correlation="polychoric", options=given
+        ).ranks[name]
+
+    assert rank() == 0
+    assert rank(null="gaussian") > 1
+
+
+def test_many_polychoric_draws_are_declined_at_once():
+    spectrum = latent_correlation(np.random.default_rng(0).integers(5, size=(200, 20))).spectrum
+    with pytest.raises(CannotAnswer, match="set draws to"):
+        parallel(spectrum, draws=10**6)

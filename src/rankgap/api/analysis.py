@@ -12,28 +12,42 @@ from pandas import DataFrame, Index, Series
 from rankgap import pipeline
 from rankgap.core.checks import one_of, whole_number
 from rankgap.core.notes import Note
-from rankgap.core.spectrum import RowsSpectrum, Spectrum
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.factor.extraction import EXTRACTIONS, Extracted, Extractor
+from rankgap.factor.notes import UnfinishedRotation
 from rankgap.factor.rotation import ROTATIONS, Rotated, rotate
 from rankgap.factor.scores import row_scores
 from rankgap.likelihood.ratio import Untestable, likelihood_ratio_test
 from rankgap.methods.auto import Recommendation
-from rankgap.methods.registry import find
 from rankgap.pipeline import Request
 from rankgap.report.comparison import TestedCompleteRows, Untested
 from rankgap.report.loadings import SALIENT
 from rankgap.report.paragraph import methods_paragraph
-from rankgap.report.solution import Solution, UnfinishedRotation
+from rankgap.report.solution import Solution
 from rankgap.report.summary import Summary
 
+KEYWORDS = (
+    "rotation",
+    "extraction",
+    "correlation",
+    "columns",
+    "missing",
+    "transform",
+    "covariates",
+    "scale",
+    "seed",
+    "methods",
+    "max_rank",
+    "options",
+)
 NEIGHBOURS = 2  # beyond the plausible ranks, in a comparison
 FARTHEST = 8  # from the recommended rank, likewise
 RIVALS = {"ml": ("parallel", "ekc", "map"), "pca": ("parallel", "ic2", "ed", "er")}
 
 
 class Analysis:
-    """The arguments are those of `rankgap.fit`; `request` holds those shared with `estimate`."""
+    """The arguments are those of `rankgap.summarise`, without the numbers of factors."""
 
     def __init__(
         self,
@@ -43,17 +57,23 @@ class Analysis:
         n: int | None = None,
         rotation: str | None = None,
         extraction: str = "auto",
-        request: Request,
+        correlation: str = "auto",
+        **keywords: Any,
     ) -> None:
+        for name in keywords.keys() - KEYWORDS:
+            raise InputError(f"There is no option {name!r}; choose from: {', '.join(KEYWORDS)}.")
+        one_of("correlation", correlation, ("auto", "pearson", "polychoric"))
+        asked = "polychoric" if correlation == "polychoric" else "pearson"
+        request = Request(correlation=asked, **keywords)
         if rotation is not None:
             one_of("rotation", rotation, ROTATIONS)
         one_of("extraction", extraction, EXTRACTIONS)
         self.request, self.rotation = request, rotation
         self.prepared = prepared = pipeline.prepare(data, request, cov=cov, n=n)
-        self.notes: tuple[Note, ...] = prepared.notes
-        latent = None if prepared.pearson is None else prepared.spectrum.covariance
         self.scaled = request.scale is not False
-        self.extractor = Extractor(prepared, extraction, scaled=self.scaled, latent=latent)
+        self.extractor = Extractor(
+            prepared, extraction, scaled=self.scaled, look_for_items=correlation == "auto"
+        )
         self._rotated: dict[int, tuple[str, Rotated]] = {}
 
     @cached_property
@@ -89,7 +109,7 @@ class Analysis:
             converged=found.converged and rotated.converged,
             heywood=tuple(variables[list(found.heywood)].tolist()),
             records=(
-                *self.notes,
+                *self.prepared.notes,
                 *advice,
                 *found.notes,
                 *[UnfinishedRotation(rotation)] * (not rotated.converged),
@@ -105,20 +125,22 @@ class Analysis:
         rows = [self._row(k, solutions[k], pvalues.get(k, math.nan)) for k in chosen]
         table = DataFrame(rows, index=chosen)
         fitted = [note for k in chosen for note in solutions[k].notes]
-        notes = dict.fromkeys(map(str, (*self.notes, *self.best.notes, *fitted, *remarks)))
+        notes = dict.fromkeys(map(str, (*self.prepared.notes, *self.best.notes, *fitted, *remarks)))
         table.attrs = {"rank": int(self.best.rank), "notes": list(notes)}
         return table
 
     def summary(self, k: int | None, ks: Iterable[int] | None = None) -> Summary:
         """The solution and the comparison, with other methods' answers and a methods paragraph."""
         solution, spectrum = self.solution(k), self.extractor.spectrum
-        request = self.request
-        if request.methods is None:
-            cheap = request.chosen(spectrum.n, spectrum.p)
-            rivals = [name for name in RIVALS[solution.extraction] if find(name) in cheap]
-            request = replace(request, methods=[*rivals, *(request.options or {})])
-        others = [name for name in request.methods or () if name != "auto"]
-        answers = pipeline.answer(self.prepared, replace(request, methods=others)) if others else {}
+        cheap = [method.name for method in self.request.chosen(spectrum.n, spectrum.p)]
+        if self.request.methods is None:
+            cheap = [name for name in RIVALS[solution.extraction] if name in cheap]
+        # They read the matrix whose eigenvalues the report shows.
+        plain = replace(
+            self.prepared, spectrum=self.prepared.pearson or self.prepared.spectrum, pearson=None
+        )
+        others = [name for name in cheap if name != "auto"]
+        answers = pipeline.answer(plain, replace(self.request, methods=others)) if others else {}
         paragraph, references = methods_paragraph(solution, self.best, answers, self.prepared)
         return Summary(
             solution,
@@ -179,14 +201,14 @@ class Analysis:
         ks = [k for k in ks if self.extractor.extract(k).indices.df]
         if not ks:
             return {}, []
-        if self.extractor.is_latent:
-            return {}, [Untested((), "it is not valid on polychoric correlations")]
-        spectrum: Spectrum = self.prepared.spectrum
+        spectrum = self.prepared.pearson or self.prepared.spectrum
         notes: list[Note] = []
         if (cells := self.extractor.holed) is not None:
             complete = cells[~np.isnan(cells).any(axis=1)]
             if len(complete) <= spectrum.p:
                 return {}, [Untested((), "it needs more complete rows than variables")]
+            if len(cells) != spectrum.n:
+                return {}, [Untested((), "it cannot take both covariates and missing cells here")]
             spectrum, notes = RowsSpectrum.of(complete), [TestedCompleteRows(len(complete))]
         try:
             tests = {k: likelihood_ratio_test(spectrum, k, seed=self.request.seed) for k in ks}

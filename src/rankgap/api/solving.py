@@ -9,12 +9,8 @@ from pandas import DataFrame
 
 from rankgap.api.analysis import Analysis
 from rankgap.errors import InputError
-from rankgap.pipeline import Request
 from rankgap.report.solution import Solution
 from rankgap.report.summary import Summary, check_report_path
-
-PREPARING = ("columns", "missing", "transform", "covariates", "scale", "correlation", "seed")
-COUNTING = ("methods", "max_rank", "options")
 
 
 def fit(
@@ -25,7 +21,7 @@ def fit(
     n: int | None = None,
     rotation: str | None = None,
     extraction: str = "auto",
-    correlation: str = "pearson",
+    correlation: str = "auto",
     scale: bool | None = None,
     seed: int = 0,
     **preparing: Any,
@@ -45,8 +41,9 @@ def fit(
     extraction : {"auto", "ml", "pca"}
         Maximum likelihood [1]_ or principal components. "auto" takes components for wide data,
         more than 500 variables, a nearly singular matrix, or a k that cannot be identified.
-    correlation : {"pearson", "polychoric"}
-        "polychoric" [2]_ treats the columns of up to 11 distinct values as ordinal.
+    correlation : {"auto", "pearson", "polychoric"}
+        "polychoric" [2]_ treats the columns of up to 11 distinct values as ordinal. "auto" does so
+        for factors if most columns are such, and the matrix comes out positive definite.
     scale : bool, optional
         False gives components of the covariances. Factors do not depend on the units.
     seed : int
@@ -77,11 +74,17 @@ def fit(
     >>> solution.rmsea < 0.05
     True
     """
-    request = _request(PREPARING, correlation=correlation, scale=scale, seed=seed, **preparing)
-    analysis = Analysis(
-        data, cov=cov, n=n, rotation=rotation, extraction=extraction, request=request
-    )
-    return analysis.solution(k)
+    return Analysis(
+        data,
+        cov=cov,
+        n=n,
+        rotation=rotation,
+        extraction=extraction,
+        correlation=correlation,
+        scale=scale,
+        seed=seed,
+        **preparing,
+    ).solution(k)
 
 
 def compare(
@@ -124,11 +127,9 @@ def compare(
     >>> int(rankgap.compare(rows, ks=range(1, 4))["bic"].idxmin())
     2
     """
-    request = _request(PREPARING, **preparing)
-    analysis = Analysis(
-        data, cov=cov, n=n, rotation=rotation, extraction=extraction, request=request
-    )
-    return analysis.comparison(ks)
+    return Analysis(
+        data, cov=cov, n=n, rotation=rotation, extraction=extraction, **preparing
+    ).comparison(ks)
 
 
 def summarise(
@@ -168,11 +169,9 @@ def summarise(
     >>> "oblimin" in rankgap.summarise(rows, k=2).paragraph
     True
     """
-    request = _request(PREPARING + COUNTING, **preparing)
-    analysis = Analysis(
-        data, cov=cov, n=n, rotation=rotation, extraction=extraction, request=request
-    )
-    return analysis.summary(k, ks)
+    return Analysis(
+        data, cov=cov, n=n, rotation=rotation, extraction=extraction, **preparing
+    ).summary(k, ks)
 
 
 def write_report(path: str | os.PathLike[str], data: Any = None, **keywords: Any) -> None:
@@ -182,9 +181,3 @@ def write_report(path: str | os.PathLike[str], data: Any = None, **keywords: Any
     if keywords.pop("eigenvalues", None) is not None or keywords.pop("p", None) is not None:
         raise InputError("A report needs loadings, which eigenvalues lack; give rows or a matrix.")
     summarise(data, **keywords).save(path)
-
-
-def _request(known: tuple[str, ...], /, **keywords: Any) -> Request:
-    for name in keywords.keys() - known:
-        raise InputError(f"There is no option {name!r}; did you mean one of: {', '.join(known)}?")
-    return Request(**keywords)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Option
 
 from rankgap.cli import options
+from rankgap.cli.counting import read_for_pipeline
 from rankgap.cli.terminal import show, spinner
 from rankgap.errors import InputError
 
@@ -19,6 +20,9 @@ Rotation = Annotated[
     str | None, Option(help="oblimin (the default for factors), varimax, promax or none.")
 ]
 Extraction = Annotated[str, Option(help="ml (maximum likelihood), pca (components), or auto.")]
+Correlation = Annotated[
+    str, Option(help="pearson, polychoric, or auto: the second for ordinal items.")
+]
 Report = Annotated[Path | None, Option(help="Also save the whole analysis as one .html page.")]
 Scale = Annotated[
     bool | None, Option("--scale/--no-scale", help="Standardise the columns (the default).")
@@ -36,7 +40,7 @@ def fit(
     ] = None,
     rotation: Rotation = None,
     extraction: Extraction = "auto",
-    correlation: options.Correlation = "pearson",
+    correlation: Correlation = "auto",
     report: Report = None,
     n: options.N = None,
     as_json: options.Json = False,
@@ -80,7 +84,7 @@ def compare(
     ] = None,
     rotation: Rotation = None,
     extraction: Extraction = "auto",
-    correlation: options.Correlation = "pearson",
+    correlation: Correlation = "auto",
     report: Report = None,
     n: options.N = None,
     as_json: options.Json = False,
@@ -117,20 +121,13 @@ def compare(
 def _analysis(given: dict[str, Any]) -> "Analysis":
     """Read and prepare the file, by the options that both commands have."""
     from rankgap.api.analysis import Analysis
-    from rankgap.pipeline import Request
     from rankgap.report.summary import check_report_path
-
-    def picked(names: str) -> dict[str, Any]:
-        return {name: given[name] for name in names.split()}
 
     if given["report"] is not None:
         check_report_path(Path(given["report"]))
-    reading = picked("file transpose header decimal drop sheet columns missing sep layer")
-    table = options.read(square=given["n"] is not None, **reading)
-    request = Request(
-        covariates=given["covariates"] or None, **picked("scale seed transform correlation")
-    )
-    return Analysis(table, request=request, **picked("n rotation extraction"))
+    table, keywords = read_for_pipeline(given)
+    own = ("n", "rotation", "extraction", "correlation", "scale", "seed")
+    return Analysis(table, **keywords, **{name: given[name] for name in own})
 
 
 def _numbers(text: str) -> Iterator[int]:

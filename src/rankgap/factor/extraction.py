@@ -8,13 +8,23 @@ import numpy as np
 from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array
 from rankgap.core.notes import Note
+from rankgap.core.rows import HELD_CELLS
 from rankgap.core.spectrum import CovarianceSpectrum, MatrixSpectrum
 from rankgap.core.words import counted
 from rankgap.errors import InputError, option
 from rankgap.factor.incomplete import incomplete_correlation, share_of_pairs_seen
 from rankgap.factor.indices import FitIndices, degrees_of_freedom
-from rankgap.factor.maximum_likelihood import LOWEST_UNIQUENESS, FactorProblem
+from rankgap.factor.maximum_likelihood import FactorFit, FactorProblem
+from rankgap.factor.notes import (
+    FailedFit,
+    FromIncompleteRows,
+    Heywood,
+    IndicesFromPearson,
+    TooFewAnswers,
+    UsedComponents,
+)
 from rankgap.factor.scores import regression_weights
+from rankgap.prepare.polychoric import LatentSpectrum, latent_correlation, mostly_ordinal
 from rankgap.prepare.prepared import Prepared
 
 EXTRACTIONS = ("auto", "ml", "pca")
@@ -22,64 +32,6 @@ RESTARTS = 10  # after a failure or a Heywood case, which are the marks of a loc
 MOST_COLUMNS = 500  # beyond this, components differ little from factors and take far less time
 MOST_COLUMNS_ASKED = 2000
 NEARLY_SINGULAR = 1e-4  # an eigenvalue below this, a near identity, would take a factor for itself
-
-
-class UsedComponents(Note):
-    """Why maximum likelihood was passed over."""
-
-    reason: str
-
-    def __str__(self) -> str:
-        return f"These are principal components, not common factors, because {self.reason}."
-
-
-class FromIncompleteRows(Note):
-    """The fit did not use filled cells. `n` is the mean number of rows behind a correlation."""
-
-    n: float
-
-    def __str__(self) -> str:
-        return (
-            "The factors were fitted to correlations of the observed cells alone; the fit indices "
-            f"use n = {self.n:,.0f}, the mean number of rows that two columns share."
-        )
-
-
-class IndicesTooHarsh(Note):
-    """Chi-square does not follow its law on polychoric correlations."""
-
-    def __str__(self) -> str:
-        return (
-            "RMSEA, TLI and BIC assume Pearson correlations. On polychoric ones they overstate the "
-            "misfit and favour too many factors."
-        )
-
-
-class Heywood(Note):
-    """Variables that k factors explain wholly."""
-
-    k: int
-    columns: str
-
-    def __str__(self) -> str:
-        return (
-            f"Heywood case with {counted(self.k, 'factor')}: the uniqueness is at its lower bound, "
-            f"{LOWEST_UNIQUENESS}, in {self.columns}. The solution is improper; fit fewer factors, "
-            "or drop near-duplicate columns."
-        )
-
-
-class FailedFit(Note):
-    """The fit of k factors did not converge."""
-
-    k: int
-    reason: str
-
-    def __str__(self) -> str:
-        return (
-            f"The fit of {counted(self.k, 'factor')} failed: {self.reason}. Its loadings are those "
-            "of the last step; do not report them."
-        )
 
 
 @dataclass(frozen=True)
@@ -110,19 +62,19 @@ class Extracted:
 class Extractor:
     """One data set, made ready once for solutions with any number of factors.
 
-    `latent` is its polychoric matrix, if that is to be fitted. Components are those of the
-    covariances if `scaled` is false; factors do not depend on the units.
+    Components are those of the covariances if `scaled` is false; factors do not depend on the
+    units. Both come from polychoric correlations if `prepared` holds those. With `look_for_items`,
+    so do the factors of data that are mostly ordinal.
     """
 
     def __init__(
-        self, prepared: Prepared, extraction: str, *, scaled: bool, latent: Array | None = None
+        self, prepared: Prepared, extraction: str, *, scaled: bool, look_for_items: bool = False
     ) -> None:
-        spectrum = prepared.spectrum
+        spectrum = prepared.pearson or prepared.spectrum
         if not isinstance(spectrum, MatrixSpectrum):
             raise InputError("Eigenvalues hold no loadings; give the rows, or their matrix with n.")
-        if latent is not None:
-            spectrum = CovarianceSpectrum(latent, spectrum.n)
-        self.prepared, self.extraction, self.is_latent = prepared, extraction, latent is not None
+        self.prepared, self.extraction, self.look_for_items = prepared, extraction, look_for_items
+        self._asked = prepared.spectrum if isinstance(prepared.spectrum, LatentSpectrum) else None
         self.spectrum: MatrixSpectrum = spectrum.correlation if scaled else spectrum
         self._standardised = spectrum.correlation
         self._done: dict[int, Extracted] = {}
@@ -143,8 +95,11 @@ class Extractor:
 
     def correlation(self, extraction: str) -> Array | None:
         """The correlations behind a solution of that kind, unless they are too many to hold."""
+        matrix: Array
         if extraction == "ml":
-            matrix = self._fitted.covariance.copy()
+            matrix = (self._latent[0] or self._problem).correlation.copy()
+        elif self._asked:
+            matrix = self._asked.covariance.copy()
         elif self._standardised.by_columns:
             matrix = self._standardised.covariance.copy()
         elif self.spectrum.p <= MOST_COLUMNS_ASKED:
@@ -195,7 +150,7 @@ class Extractor:
 
     @cached_property
     def _fitted(self) -> MatrixSpectrum:
-        if self.is_latent or self.holed is None:
+        if self.holed is None:
             return self._standardised
         return CovarianceSpectrum(incomplete_correlation(self.holed), self.spectrum.n)
 
@@ -203,22 +158,34 @@ class Extractor:
     def _problem(self) -> FactorProblem:
         return FactorProblem(self._fitted.covariance)
 
+    @cached_property
+    def _latent(self) -> tuple[FactorProblem | None, tuple[Note, ...]]:
+        """The polychoric matrix, if the factors are to come from it, and notes on that choice."""
+        if self._asked:
+            return FactorProblem(self._asked.covariance), (IndicesFromPearson(),)
+        rows = self.prepared.observed
+        if not (self.look_for_items and rows and rows.n * rows.p <= HELD_CELLS):
+            return None, ()
+        if rows.n != self.spectrum.n or not mostly_ordinal(cells := rows.dense()):
+            return None, ()
+        if (latent := latent_correlation(cells)).smoothed:
+            return None, (TooFewAnswers(),)
+        return FactorProblem(latent.matrix), (*latent.notes, IndicesFromPearson())
+
     def _factors(self, k: int) -> Extracted:
-        fit, p = self._problem.fit(k), self.spectrum.p
-        if fit.heywood.size or not fit.converged:
-            fit = self._problem.fit(k, restarts=RESTARTS)
+        (latent, about), p = self._latent, self.spectrum.p
+        plain = _best_fit(self._problem, k)
+        fit = _best_fit(latent, k) if latent else plain
         n: float = self.spectrum.n
-        notes: list[Note] = []
+        notes = list(about)
         if self.holed is not None:
             n *= share_of_pairs_seen(np.isnan(self.holed))
             notes.append(FromIncompleteRows(n))
-        if self.is_latent:
-            notes.append(IndicesTooHarsh())
         if fit.heywood.size:
-            notes.append(Heywood(k, str(self.prepared.describe(fit.heywood))))
-        indices = FitIndices.of(fit.objective, -self._problem.log_determinant, n, p, k)
-        if fit.reason:
-            notes.append(FailedFit(k, fit.reason))
+            notes.append(Heywood(k, self.prepared.describe(fit.heywood)))
+        indices = FitIndices.of(plain.objective, -self._problem.log_determinant, n, p, k)
+        if reason := fit.reason or plain.reason:
+            notes.append(FailedFit(k, reason))
             indices = FitIndices(df=indices.df)
         return Extracted(
             "ml",
@@ -227,20 +194,26 @@ class Extractor:
             regression_weights(fit.loadings, fit.uniquenesses),
             np.full(p, 1 / p),
             indices,
-            fit.converged,
+            reason is None,
             tuple(fit.heywood.tolist()),
             tuple(notes),
         )
 
     def _components(self, k: int, notes: tuple[Note, ...]) -> Extracted:
-        variances = self.spectrum.variances
+        spectrum = self._asked or self.spectrum
+        variances = spectrum.variances
         widest = max(self._done, default=0)
         if widest >= k and (known := self._done.get(widest)) and known.extraction == "pca":
             loadings, weights = known.loadings[:, :k], known.weights[:, :k]
         else:
-            vectors = self.spectrum.components(k)
-            gain = np.sqrt(self.spectrum.values[:k] / variances[:, None])
+            vectors = spectrum.components(k)
+            gain = np.sqrt(spectrum.values[:k] / variances[:, None])
             loadings, weights = vectors * gain, vectors / gain
         rest = np.maximum(1 - np.square(loadings).sum(axis=1), 0)
         shares = variances / variances.sum()
         return Extracted("pca", loadings, rest, weights, shares, FitIndices(), notes=notes)
+
+
+def _best_fit(problem: FactorProblem, k: int) -> FactorFit:
+    fit = problem.fit(k)
+    return problem.fit(k, restarts=RESTARTS) if fit.heywood.size or not fit.converged else fit

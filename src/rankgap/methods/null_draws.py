@@ -12,14 +12,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rankgap.core.arrays import Array
 from rankgap.core.rows import HELD_CELLS
 from rankgap.core.spectrum import Needs, Spectrum
-from rankgap.errors import CannotAnswer, InputError
+from rankgap.errors import CannotAnswer, InputError, option
 from rankgap.methods.monte_carlo import add_gram, check_work
+from rankgap.prepare.polychoric import MAX_LEVELS, LatentSpectrum, latent_correlation
 from rankgap.theory.white import wishart_factor
 
 Scrambler = Callable[[np.random.Generator, Array], Iterator[Array]]
 """Yields null versions, without end, of a block that has one line for each variable."""
 
 DRAWS_PER_PASS = 10  # one reading of the data serves this many draws
+MOST_ITEM_TERMS = 2e7  # terms of the pairs' likelihoods over all draws, at a microsecond each
 
 
 def independent_columns(
@@ -29,6 +31,8 @@ def independent_columns(
     if null not in (None, "shuffle", "gaussian"):
         raise InputError(f"null is {null!r}; give 'shuffle' or 'gaussian'")
     rng = np.random.default_rng(seed)
+    if isinstance(spectrum, LatentSpectrum) and null != "gaussian":
+        return "shuffled items", _shuffled_items(spectrum.cells, draws, rng)
     if null == "shuffle" and Needs.ROWS not in spectrum.offers:
         raise CannotAnswer("needs the rows to shuffle them")
     if null == "gaussian" or Needs.ROWS not in spectrum.offers:
@@ -98,6 +102,22 @@ def _scrambled(
             for gram, scrambled in zip(grams, scramble(rng, lines), strict=False):
                 add_gram(scrambled, gram, transpose=not rows.tall)
         yield from grams
+
+
+def _shuffled_items(cells: Array, draws: int, rng: np.random.Generator) -> Iterator[Array]:
+    """Polychoric correlations vary more than Pearson's, so each draw estimates its own."""
+    n, p = cells.shape
+    levels = np.array([len(np.unique(column[~np.isnan(column)])) for column in cells.T])
+    items = levels[levels <= MAX_LEVELS]
+    terms = items.sum() ** 2 * (0.5 + n / 20_000) + n * len(items) * (p - len(items) + 0.2)
+    if (affordable := int(MOST_ITEM_TERMS // max(terms, n * p / 5))) < draws:
+        remedy = f"set draws to {affordable} or fewer, or " * (affordable >= 20)
+        raise CannotAnswer(
+            f"{draws} polychoric matrices of this size would take too long; "
+            f"{remedy}use {option('correlation', 'pearson')}"
+        )
+    for _ in range(draws):
+        yield np.tril(latent_correlation(rng.permuted(cells, axis=0)).matrix) / p
 
 
 def _shuffles(rng: np.random.Generator, lines: Array) -> Iterator[Array]:

@@ -26,6 +26,7 @@ resampling_method = partial(method, spare=0, searches=False)
 @resampling_method(
     "parallel",
     prefers=Needs.ROWS,
+    polychoric=True,
     default=lambda n, p: scrambling_work(n, p) <= CHEAP,
     assumes="independent rows; uncorrelated noise; no dominant factor",
     good_for="few variables; Likert and yes/no items",
@@ -55,6 +56,7 @@ def parallel_analysis(
     needs=Needs.COVARIANCE,
     prefers=Needs.ROWS,
     question="common",
+    polychoric=True,
     assumes="independent rows; no minor factors",
     good_for="correlated factors, which parallel misses; it errs towards too many",
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankgap.core.arrays import Array
 from rankgap.core.checks import whole_number
-from rankgap.core.spectrum import CovarianceSpectrum, MatrixSpectrum, RowsSpectrum, Spectrum
+from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import InputError, option
 from rankgap.io.limits import check_decomposition
 from rankgap.io.objects import as_table
@@ -163,5 +163,4 @@ def _latent(prepared: Prepared) -> Prepared:
             f"columns and without covariates; give {option('correlation', 'pearson')}."
         )
     latent = latent_correlation(rows.dense())
-    matrix = CovarianceSpectrum(latent.matrix, spectrum.n)
-    return replace(prepared, spectrum=matrix, pearson=spectrum).noting(*latent.notes)
+    return replace(prepared, spectrum=latent.spectrum, pearson=spectrum).noting(*latent.notes)

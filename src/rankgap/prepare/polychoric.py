@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -10,7 +11,7 @@ from rankgap.core.algebra import dot, eigenpairs
 from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.core.rows import BLOCK_CELLS, Rows
-from rankgap.core.spectrum import to_correlation
+from rankgap.core.spectrum import CovarianceSpectrum, to_correlation
 from rankgap.core.words import counted
 from rankgap.errors import InputError, option
 from rankgap.prepare.polychoric_pairs import off_the_boundary, polychoric, polyserial
@@ -79,13 +80,41 @@ class Smoothed(Note):
         )
 
 
+class LatentSpectrum(CovarianceSpectrum):
+    """The spectrum of a polychoric matrix. It keeps the `cells`, for parallel analysis."""
+
+    cells: Array
+
+    @property
+    def correlation(self) -> Self:  # type: ignore[override]
+        return self
+
+
 @dataclass(frozen=True)
 class LatentCorrelation:
-    """A positive definite correlation `matrix`, which columns are `ordinal`, and `notes`."""
+    """A positive definite correlation `matrix` of these `cells`, with `notes` on the estimates."""
 
     matrix: Array
-    ordinal: BoolArray
+    cells: Array
     notes: tuple[Note, ...]
+
+    @property
+    def spectrum(self) -> LatentSpectrum:
+        spectrum = LatentSpectrum(self.matrix, len(self.cells))
+        spectrum.cells = self.cells
+        return spectrum
+
+    @property
+    def smoothed(self) -> bool:
+        return any(isinstance(note, Smoothed) for note in self.notes)
+
+
+def mostly_ordinal(values: Array) -> bool:
+    """Whether `latent_correlation` would take more than half of the columns as ordinal."""
+    # Continuous columns show that in their first rows, and need not be sorted whole.
+    start = np.sort(values[: 10 * MAX_LEVELS], axis=0)
+    few = np.flatnonzero((np.diff(start, axis=0) > 0).sum(axis=0) < MAX_LEVELS)
+    return 2 * sum(_Item.of(j, values[:, j]) is not None for j in few.tolist()) > values.shape[1]
 
 
 def latent_correlation(values: Array) -> LatentCorrelation:
@@ -123,7 +152,7 @@ def latent_correlation(values: Array) -> LatentCorrelation:
         valid = to_correlation(dot(raised, raised.T))
         notes.append(Smoothed(float(eigenvalues[0]), float(np.abs(valid - matrix).max())))
         matrix = (valid + valid.T) / 2
-    return LatentCorrelation(matrix, ordinal, tuple(notes))
+    return LatentCorrelation(matrix, values, tuple(notes))
 
 
 @dataclass(frozen=True)

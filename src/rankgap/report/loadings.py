@@ -22,14 +22,16 @@ def short(value: float, digits: int = 2) -> str:
 def grouped(loadings: DataFrame, most: int) -> np.ndarray:
     """Positions of the variables, by their largest loading's factor and then by its size.
 
-    If there are more than `most`, each factor keeps those that load on it the most.
+    Those with no salient loading come last. If there are more than `most`, each factor keeps
+    those that load on it the most.
     """
     sizes = np.abs(loadings.to_numpy())
     if not sizes.size:
         return np.arange(0)
     standing = np.argsort(np.argsort(-sizes, axis=0), axis=0).min(axis=1)
     kept = np.argsort(standing, kind="stable")[:most]
-    return kept[np.lexsort((-sizes[kept].max(axis=1), sizes[kept].argmax(axis=1)))]
+    largest = sizes[kept].max(axis=1)
+    return kept[np.lexsort((-largest, sizes[kept].argmax(axis=1), largest < SALIENT))]
 
 
 def left_out(loadings: DataFrame, rows: int, columns: int) -> list[str]:

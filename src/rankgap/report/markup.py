@@ -43,7 +43,8 @@ def tagged(tag: str, *texts: object, kind: str = "") -> str:
 
 
 def listed(items: Iterable[object], kind: str = "notes") -> str:
-    return f'<ul class="{kind}">{tagged("li", *items)}</ul>'
+    entries = tagged("li", *items)
+    return entries and f'<ul class="{kind}">{entries}</ul>'
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], chosen: int | None = None) -> str:

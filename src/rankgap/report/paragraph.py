@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from rankgap.core.words import counted
-from rankgap.factor.extraction import FromIncompleteRows
+from rankgap.factor.notes import FromIncompleteRows
 from rankgap.methods.auto import Recommendation
 from rankgap.pipeline import Answer, Prepared
+from rankgap.prepare.covariates import Regressed
 from rankgap.prepare.polychoric import LatentKinds
+from rankgap.prepare.trends import Differenced, FredCodes, Transformed
 from rankgap.report.solution import Solution
 
 REFERENCES = {
@@ -61,6 +63,7 @@ METHODS = {
     "ed": "the edge-distribution estimator (Onatski, 2010)",
     "er": "the eigenvalue ratio (Ahn & Horenstein, 2013)",
 }
+TRANSFORMS = {"diff": "first differences", "log": "logarithms", "logdiff": "log differences"}
 ROTATIONS = {
     "oblimin": "direct oblimin, without Kaiser normalisation (Jennrich & Sampson, 1966)",
     "varimax": "varimax, with Kaiser normalisation (Kaiser, 1958)",
@@ -72,10 +75,11 @@ def methods_paragraph(
     solution: Solution, best: Recommendation, answers: Mapping[str, Answer], prepared: Prepared
 ) -> tuple[str, list[str]]:
     """The paragraph and its references."""
+    rows = prepared.observed.n if prepared.observed else solution.n
     sentences = [
-        f"We analysed {solution.n:,} observations of {solution.p:,} variables with rankgap "
+        f"We analysed {rows:,} observations of {solution.p:,} variables with rankgap "
         f"{version('rankgap')}.",
-        *_preparation(prepared),
+        *_preparation(prepared, solution.extraction),
         _count(best),
         _other_counts(answers),
         *_solution(solution, int(best.rank)),
@@ -84,11 +88,28 @@ def methods_paragraph(
     return text, [reference for cited, reference in REFERENCES.items() if f"{cited})" in text]
 
 
-def _preparation(prepared: Prepared) -> list[str]:
-    if not (prepared.filled and prepared.observed):
-        return []
-    share = prepared.filled / math.prod(prepared.observed.shape)
-    return [f"{counted(prepared.filled, 'cell')} ({share:.1%}) had no value."]
+def _preparation(prepared: Prepared, extraction: str) -> list[str]:
+    """The steps that change what the numbers mean. The report lists all the others."""
+    sentences = []
+    for note in prepared.notes:
+        match note:
+            case FredCodes():
+                sentences.append("Each series was transformed by its FRED code.")
+            case Transformed(transform=transform):
+                sentences.append(f"The variables entered as {TRANSFORMS[transform]}.")
+            case Differenced(logged=logged):
+                logs = f", {logged:,} of them after taking logarithms" * bool(logged)
+                sentences.append(f"The variables entered as first differences{logs}.")
+            case Regressed(terms=terms):
+                sentences.append(f"We regressed out {', '.join(name for name, _ in terms)}.")
+    if prepared.filled and prepared.observed:
+        share = prepared.filled / math.prod(prepared.observed.shape)
+        purpose = ", only to count the factors" * (extraction == "ml")
+        sentences.append(
+            f"Missing cells ({prepared.filled:,}, or {share:.1%}) were filled from a low-rank "
+            f"model{purpose}."
+        )
+    return sentences
 
 
 def _count(best: Recommendation) -> str:
@@ -96,9 +117,8 @@ def _count(best: Recommendation) -> str:
     chance = best.probabilities[rank]
     sure = "above .99" if chance > 0.99 else f"{chance:.2f}".lstrip("0")
     spread = f"; {low} to {high} were plausible" * (low < high)
-    return (
-        f"Its default estimator indicated {counted(rank, 'factor')} (probability {sure}{spread})."
-    )
+    found = f"{counted(rank, 'factor')} (probability {sure}{spread})"
+    return f"The default estimator of rankgap indicated {found}."
 
 
 def _other_counts(answers: Mapping[str, Answer]) -> str:
@@ -116,9 +136,10 @@ def _solution(solution: Solution, rank: int) -> list[str]:
     if not solution.k:
         return [f"No {solution.noun}s were extracted."]
     kinds = next((note for note in solution.records if isinstance(note, LatentKinds)), None)
-    matrix = "Pearson correlations"
+    matrix, judged = "Pearson correlations", "Fit was assessed"
     if kinds and kinds.binary + kinds.graded:
         matrix = f"{kinds.name} correlations (Olsson, 1979)"
+        judged += ", on the Pearson correlations,"
     elif any(isinstance(note, FromIncompleteRows) for note in solution.records):
         matrix += ", estimated from the incomplete rows by the EM algorithm (Dempster et al., 1977)"
     elif not solution.scaled:
@@ -133,7 +154,7 @@ def _solution(solution: Solution, rank: int) -> list[str]:
     )
     if math.isfinite(solution.chi2):
         sentences.append(
-            "Fit was assessed by the RMSEA (Browne & Cudeck, 1992) and the TLI (Tucker & Lewis, "
+            f"{judged} by the RMSEA (Browne & Cudeck, 1992) and the TLI (Tucker & Lewis, "
             f"1973): {solution.fit_text()}."
         )
     if solution.heywood:

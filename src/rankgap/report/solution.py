@@ -10,7 +10,7 @@ from pandas import DataFrame, Series
 
 from rankgap.core.notes import Note
 from rankgap.core.words import counted
-from rankgap.factor.extraction import FailedFit, Heywood
+from rankgap.factor.notes import FailedFit, Heywood, UnfinishedRotation
 from rankgap.report import markup
 from rankgap.report.display import Page
 from rankgap.report.export import write_tables
@@ -18,15 +18,6 @@ from rankgap.report.loadings import SALIENT, grouped, heat_map, left_out, short
 
 TEXT_ROWS, TEXT_COLUMNS, TEXT_NAME = 60, 10, 28  # what fits a terminal
 HTML_ROWS, HTML_COLUMNS = 150, 20  # what fits a printed page's width, and a few pages
-
-
-class UnfinishedRotation(Note):
-    """The rotation ran out of steps."""
-
-    rotation: str
-
-    def __str__(self) -> str:
-        return f"The {self.rotation} rotation did not converge; fit fewer factors, or try another."
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -102,7 +102,8 @@ class Summary:
         solution, tagged = self.solution, markup.tagged
         ks = self.comparison["k"].tolist()
         chosen = ks.index(solution.k) if solution.k in ks else None
-        notes = dict.fromkeys([*solution.remarks(), *self.comparison.attrs["notes"]])
+        notes, said = solution.remarks(), solution.notes
+        on_others = [note for note in self.comparison.attrs["notes"] if note not in said]
         names = ", ".join(solution.variables[:MOST_NAMED])
         more = f" and {solution.p - MOST_NAMED:,} more" * (solution.p > MOST_NAMED)
         return markup.fragment(
@@ -113,6 +114,7 @@ class Summary:
             tagged("h2", "Candidate numbers of factors"),
             tagged("p", comparison.key(self.comparison), kind="lead"),
             markup.table(*comparison.cells(self.comparison), chosen),
+            markup.listed(on_others, "aside"),
             tagged("h2", f"The solution: {solution.headline()}"),
             tagged("p", *solution.overview()),
             tagged("p", *solution.warnings(), kind="warning"),
