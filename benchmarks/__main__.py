@@ -4,7 +4,15 @@ import importlib
 import sys
 
 # Commands go first: a child process starts with its parent's peak memory on its record.
-SECTIONS = ("workflow", "commands", "library", "estimators", "factor_fit", "diagnosis")
+SECTIONS = (
+    "workflow",
+    "commands",
+    "library",
+    "estimators",
+    "factor_fit",
+    "questionnaires",
+    "diagnosis",
+)
 
 print("| work | measured | ratio | target |\n|---|---|---|---|")
 agree = True
