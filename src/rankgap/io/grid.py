@@ -1,7 +1,8 @@
 """The cells of a text file, a worksheet or a DataFrame, each known by its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -68,20 +69,25 @@ class Grid:
         return replace(grid, spellings=pa.concat_arrays([grid.spellings, coded.dictionary]))
 
     @classmethod
-    def stack(cls, parts: list["Grid"]) -> "Grid":
-        """The parts one under another. The list is emptied as they are copied, to save memory."""
-        lengths = np.concatenate([part.lengths for part in parts])
-        lines = np.concatenate([part.lines for part in parts])
-        width, spellings = max(part.width for part in parts), [part.spellings for part in parts]
-        grid = cls.blank(width, lengths, lines, parts[0].decimal, parts[0].unit)
-        top = known = 0
-        while parts:
-            part = parts.pop(0)
-            here = np.s_[top : top + len(part.lines), : part.width]
+    def stack(cls, parts: Iterator["Grid"], most: int) -> "Grid":
+        """One grid from parts that have at most `most` rows in all, each dropped once copied."""
+        first = next(parts)
+        lengths, lines = np.zeros((2, most), int)
+        grid = cls.blank(first.width, lengths, lines, first.decimal, first.unit)
+        top, known, spellings = 0, 0, []
+        for part in chain([first], parts):
+            if part.width > grid.width:
+                grid = grid.spread(slice(grid.width), part.width)
+            rows = slice(top, top + len(part.lines))
+            here = rows, slice(part.width)
             grid.numbers[here], grid.kinds[here] = part.numbers, part.kinds
             np.add(part.spelled, known, out=grid.spelled[here], where=part.spelled > 0)
-            top, known = top + len(part.lines), known + len(part.spellings)
-        return replace(grid, spellings=pa.concat_arrays(spellings))
+            lengths[rows], lines[rows] = part.lengths, part.lines
+            spellings.append(part.spellings)
+            top, known = rows.stop, known + len(part.spellings)
+        return replace(grid, lengths=lengths, spellings=pa.concat_arrays(spellings)).rows(
+            slice(top)
+        )
 
     @property
     def width(self) -> int:

@@ -33,7 +33,7 @@ def listed(items: Any) -> list[Any]:
 def resolve(wanted: Columns | None, names: Names, width: int, keyword: str) -> dict[int, bool]:
     """The columns meant, each with whether it was singled out, not just in a range or pattern."""
     places: dict[str, list[int]] = {}
-    for j, name in enumerate(names or ()):
+    for j, name in enumerate(names if names and listed(wanted) else ()):
         places.setdefault(name, []).append(j)
 
     def single(word: str) -> list[int]:

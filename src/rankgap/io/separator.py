@@ -51,6 +51,8 @@ def find_separator(data: bytes, decimal: str | None) -> str:
     tight = [re.sub(r" *([,;|]) +| +([,;|])", r"\1\2", line) for line in lines]
     marks = "\t;| " if decimal == "," and not re.search(r'"\S*\d,\d', text) else "\t;|, "
     rows = {mark: list(split(tight, mark)) for mark in marks if mark in "".join(tight)}
+    if len(rows) == 1 and " " not in rows:
+        return next(iter(rows))
     digits = {
         mark: _digits(c for row in found if row[1:] for c in row if _NUMBER.fullmatch(c.strip()))
         for mark, found in rows.items()

@@ -28,7 +28,7 @@ _ENCODINGS = [
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
 ]
 _HEAD_LINES, _HEAD_BYTES = 12, 2**17  # the least that the decimal mark is judged by
-_PART_BYTES = 2**21
+_PART_BYTES, _BLOCK_BYTES = 2**22, 2**19  # Arrow's threads take a block each
 _ARROW_WIDTH = 1000  # beyond this, Arrow's cost per column outweighs its speed
 _COMMENT = re.compile(rb"\n#+(?: (.*))?(?=\n)")
 _GEO = re.compile(rb"\n(!\w+_table_begin)[^\n]*")
@@ -47,17 +47,26 @@ def text_grid(
     if decimal is None:
         decimal, said = numerals.decimal_mark(cells, sep)
         notes += said
-    parts, line = [Grid.parse(cells, lengths, lines[:-1], decimal, "line")], lines[-1]
+    head = Grid.parse(cells, lengths, lines[:-1], decimal, "line")
+    grid = Grid.stack(_parts(head, file, sep, lines[-1]), data.count(b"\n"))
+    return grid, [name.strip() for name in next(split([above], sep))], notes
+
+
+def _parts(part: Grid, file: io.BytesIO, sep: str, line: int) -> Iterator[Grid]:
+    """The first part and all that follow. Small parts reuse memory, which is what makes it fast."""
+    data = file.getvalue()
+    yield part
     while (start := file.tell()) < len(data):
-        end = data.find(b"\n", start + _PART_BYTES) + 1 or len(data)
-        if part := _regular(data[start:end], parts[-1], sep, line):
-            line += len(part.lines)
+        # The end of the file is a part of its own, so that a footnote slows down little else.
+        end = max(min(start + _PART_BYTES, len(data) - _HEAD_BYTES), start)
+        end = data.find(b"\n", end if end > start else -1) + 1
+        if regular := _regular(data[start:end], part, sep, line):
+            part, line = regular, line + len(regular.lines)
             file.seek(end)
         else:
             cells, lengths, lines = _cells(file, end, sep, line)
-            part, line = Grid.parse(cells, lengths, lines[:-1], decimal, "line"), lines[-1]
-        parts.append(part)
-    return Grid.stack(parts), [name.strip() for name in next(split([above], sep))], notes
+            part, line = Grid.parse(cells, lengths, lines[:-1], part.decimal, "line"), lines[-1]
+        yield part
 
 
 def _utf8(raw: bytes) -> bytes:
@@ -130,9 +139,8 @@ def _cells(file: io.BytesIO, end: int, sep: str, line: int) -> tuple[pa.Array, I
 
 def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
     """Lines like those above them, whose columns of numbers Arrow can convert by itself."""
-    kinds = above.kinds[len(above.lines) // 2 :, : above.lengths[-1]].max(
-        axis=0
-    )  # under the header
+    below = slice(len(above.lines) // 2, None)  # clear of the header
+    kinds = above.kinds[below, : above.lengths[-1]].max(axis=0)
     width = len(kinds)
     if sep == ALIGNED or not sep.isascii() or not 1 < width <= _ARROW_WIDTH:
         return None
@@ -141,9 +149,7 @@ def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(text),
-            pyarrow.csv.ReadOptions(
-                column_names=list(types), block_size=len(text), use_threads=False
-            ),
+            pyarrow.csv.ReadOptions(column_names=list(types), block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=sep),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
@@ -159,11 +165,13 @@ def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
     part = Grid.parse(cells, np.full(n, len(places)), line + np.arange(n), above.decimal, "line")
     # Empty lines, quoted line ends, stray quotes and runs of spaces need the general reading.
     stray = numerals.mask(pc.match_substring_regex(cells, '[\n"]')).any()
-    if stray or n != text.count(b"\n") or (sep == " " and (part.kinds == BLANK).any()):
+    ends = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    if stray or n != ends or (sep == " " and (part.kinds == BLANK).any()):
         return None
-    grid = part.spread(places, width)
-    if plain.any():
-        numbers = np.array([table[str(j)].to_numpy() for j in np.flatnonzero(plain)]).T
-        where = as_slice(np.flatnonzero(plain))
-        grid.numbers[:, where], grid.kinds[:, where] = numbers, ~np.isnan(numbers) * np.int8(NUMBER)
+    grid, top = part.spread(places, width), 0
+    where = as_slice(np.flatnonzero(plain))
+    for batch in table.select(np.flatnonzero(plain).tolist()).to_batches() if plain.any() else ():
+        numbers, rows = batch.to_tensor(null_to_nan=True).to_numpy(), slice(top, top + len(batch))
+        grid.numbers[rows, where], top = numbers, rows.stop
+        grid.kinds[rows, where] = ~np.isnan(numbers) * np.int8(NUMBER)
     return grid if grid.kinds[:, 1:].any(axis=1).all() else None
