@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from rankgap.errors import InputError
 from rankgap.io import text
-from rankgap.io.read import read_table
 
 VALUES = (np.random.default_rng(0).normal(size=(12, 4)) * [1, 10, 3000, 1]).round(2)
 NAMES = ("a", "b", "c", "d")
@@ -31,17 +30,6 @@ def german(x):
 
 
 CLEAN = HEAD + body()
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("text") / "data.csv"
-
-    def read(content, **options):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, **options)
-
-    return read
 
 
 SPELLINGS = {

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 
@@ -121,3 +122,34 @@ def test_row_of_transformation_codes_is_skipped():
     table = as_table(frame)
     np.testing.assert_array_equal(table.values, VALUES)
     assert "Transform:" in str(table.notes[0])
+
+
+@pytest.mark.parametrize("wrap", [list, tuple])
+def test_rows_keep_their_masks(wrap):
+    rows = wrap([np.ma.masked_equal([1, 9999], 9999), [3, 4], np.ma.masked_equal([9999, 6], 9999)])
+    np.testing.assert_array_equal(as_table(rows).values, [[1, np.nan], [3, 4], [np.nan, 6]])
+
+
+def test_polars_and_arrow():
+    frame = pl.DataFrame(
+        {
+            "name": ["x", "y", "z"],
+            "a": [1, None, 7],
+            "b": [0.5, 2.5, 1.0],
+            "size": pl.Series(["big", "small", "big"], dtype=pl.Enum(["small", "big"])),
+        }
+    )
+    for data in (frame, frame.lazy(), frame.to_arrow()):
+        table = as_table(data)
+        np.testing.assert_array_equal(table.values, [[1, 0.5, 2], [np.nan, 2.5, 1], [7, 1, 2]])
+        assert (table.names, table.labels) == (("a", "b", "size"), ("x", "y", "z"))
+
+
+def test_row_labels_and_other_columns():
+    frame = pd.DataFrame(VALUES).assign(sex=[None, *"FM" * 5, "F"], batch=[1, 2, 2] * 4)
+    frame.index = pd.date_range("2020", periods=12)
+    table = as_table(frame)
+    assert table.labels.equals(frame.index)
+    assert table.others["sex"][:3].tolist() == [None, "F", "M"]
+    np.testing.assert_array_equal(table.others["batch"], [1.0, 2, 2] * 4, strict=True)
+    assert as_table(pd.DataFrame(VALUES)).labels is None

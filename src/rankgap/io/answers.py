@@ -1,18 +1,18 @@
-"""Words that stand for numbers: answers to a questionnaire, flagged values and missing cells."""
+"""Worded answers to a questionnaire as numbers."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from rankgap.core.notes import Note
 from rankgap.core.words import listing, quoted
 from rankgap.errors import InputError, option
-from rankgap.io import numerals, scales
+from rankgap.io import scales
+from rankgap.io.arrow import pick
 from rankgap.io.grid import MISSING, NUMBER, WORD, Grid
-from rankgap.io.notes import CodedAnswers, DroppedFlags, MissingCodes, YesNo
+from rankgap.io.notes import CodedAnswers, YesNo
 from rankgap.io.selection import Names, title
 
 Coding = dict[int, tuple[tuple[str, int], ...]]
@@ -21,26 +21,6 @@ Coding = dict[int, tuple[tuple[str, int], ...]]
 _BATTERY = 3  # columns with the same answers, from which on they are a questionnaire's items
 _LEVELS = 11  # of the longest scale, which runs from 0 to 10
 _NUMBERED = r"^\(?(-?\d\d?) *(?:[-=:.)(\x{2013}] *| )\pL\D*$|^\pL\D*[ (=](-?\d\d?)\)$|^AO?(\d\d?)$"
-
-
-def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
-    """Make the user's words for it missing, and take Eurostat's flags off numbers, in place."""
-    notes: list[Note] = []
-    if missing:
-        i, j = grid.find("|".join(rf"^\Q{word}\E$" for word in missing))
-        grid.put(i, j, np.nan)
-        if len(i):
-            notes.append(MissingCodes(tuple(map(quoted, sorted(set(grid.texts(i, j))))), len(i)))
-    i, j = grid.find(rf"^(?-i:(:|-?\d[\d.,\pZ]*){numerals.FLAG})$")
-    texts = grid.texts(i, j)
-    # A letter after every number of its column may be a unit, or part of a label such as "3 b".
-    if (grid.kinds[1:, np.unique(j)] == NUMBER).any() or any("." in t or ":" in t for t in texts):
-        bare = [re.sub(f"{numerals.FLAG}$", "", text) for text in texts]
-        values, words = numerals.parse(pa.array(bare, numerals.TEXT), grid.decimal)
-        grid.put(i[~words], j[~words], values[~words])
-        if len(read := np.flatnonzero(~np.isnan(values))):
-            notes.append(DroppedFlags(len(read), texts[read[0]]))
-    return notes
 
 
 def code_answers(grid: Grid) -> Coding:
@@ -83,7 +63,7 @@ class _Column:
             np.isin(grid.kinds[:, j], (MISSING, WORD))
         )  # "None" is an answer
         spelled, self.which = np.unique(grid.spelled[self.rows, j], return_inverse=True)
-        texts = grid.spellings.take(spelled).to_pylist()
+        texts = pick(grid.spellings, spelled).to_pylist()
         self.answers = [scales.plain(text) for text in texts]
         self.written = dict(zip(self.answers, texts, strict=True))
         self.counts: Counter[str] = Counter()

@@ -5,7 +5,7 @@ rewrite those. Everyday names, such as `status` or `length`, count only beside t
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # For each tool: names that give it away, how many of them it takes, and its other columns.
 # Google Forms adds only a timestamp and an address, which are labels anyway.
@@ -113,9 +113,10 @@ def annotation_columns(names: Sequence[str]) -> list[int]:
     return []
 
 
-def names_genes(heading: str, labels: Sequence[str]) -> bool:
-    """Whether a label column lists genes or probes."""
-    return bool(_GENE.fullmatch(_plain([heading])) or all(map(_GENE_LABEL.match, labels[:5])))
+def names_genes(heading: str, labels: Iterable[object]) -> bool:
+    """Whether a label column, by its heading or its first labels, lists genes or probes."""
+    named = _GENE.fullmatch(_plain([heading]))
+    return bool(named) or all(_GENE_LABEL.match(str(label)) for label in labels)
 
 
 def _plain(names: Sequence[str]) -> str:

@@ -9,12 +9,14 @@ import pyarrow as pa
 from rankgap.core.notes import Note
 from rankgap.errors import InputError
 from rankgap.io import answers, exports, numerals
+from rankgap.io.arrow import TEXT, strings
 from rankgap.io.grid import NUMBER, WORD, Grid
 from rankgap.io.layout import CODES, Body, under_header
+from rankgap.io.marks import read_marks
 from rankgap.io.notes import Label, OrderedCategories
 from rankgap.io.selection import Codes, Columns, choose_columns, split_codes, title
 from rankgap.io.table import Table, check_shape, checked
-from rankgap.io.variables import tabulate
+from rankgap.io.variables import hinting, tabulate
 
 _HEADER_ROWS = 2  # that a survey tool may write under the names
 
@@ -46,7 +48,7 @@ def frame_table(
         frame.isetitem(j, (column.cat.remove_categories(unused).cat.codes + 1.0).replace(0, np.nan))
     body, coding = _body(frame, decimal), {}
     if len(body.grid.spellings) > 1:
-        body.notes.extend(answers.read_marks(body.grid, words))
+        body.notes.extend(read_marks(body.grid, words))
         coding = answers.code_answers(body.grid)
     if ordered:
         body.notes.append(OrderedCategories(tuple(title(body.names, j) for j in ordered)))
@@ -54,6 +56,8 @@ def frame_table(
     table = tabulate(body, coding, columns, drop, transpose)
     if table.labels is None if transpose else index is not None:
         table = replace(table, labels=frame.index[len(frame) - len(body.grid.lines) :])
+    if index is not None and not transpose and exports.names_genes(str(index.name), index[:5]):
+        table = hinting(table)
     return table
 
 
@@ -88,8 +92,8 @@ def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
     dtypes = [_numpy_type(dtype) for dtype in dtypes]
     lengths, lines, notes = np.full(n, p), np.arange(1, n + 1), list[Note]()
     if text:
-        strings = [frame.iloc[:, j].astype("string").fillna("") for j in text]
-        cells = pa.array(np.column_stack(strings).ravel(), numerals.TEXT)
+        written = [frame.iloc[:, j].astype("string").fillna("") for j in text]
+        cells = pa.array(np.column_stack(written).ravel(), TEXT)
         if decimal is None:
             decimal, notes = numerals.decimal_mark(cells, ",")
         grid = Grid.parse(cells, np.full(n, len(text)), lines, decimal, "row").spread(text, p)
@@ -101,9 +105,7 @@ def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
         numbers = frame.to_numpy(dtype) if plain else frame.to_numpy(dtype, na_value=np.nan)
         kinds = np.broadcast_to(np.int8(NUMBER), (n, p))
         spelled = np.broadcast_to(np.int32(0), (n, p))
-        grid = Grid(
-            numbers, kinds, spelled, pa.array([""], numerals.TEXT), lengths, lines, ".", "row"
-        )
+        grid = Grid(numbers, kinds, spelled, strings([""]), lengths, lines, ".", "row")
     return Body(grid, names, notes, aside=dict.fromkeys(dates, Label.DATES), dtypes=dtypes)
 
 

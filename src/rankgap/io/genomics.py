@@ -13,7 +13,7 @@ from rankgap.errors import InputError, option
 from rankgap.io.limits import check_cells
 from rankgap.io.notes import CellsAsRows, ChosenLayer
 from rankgap.io.source import Source, beside
-from rankgap.io.stored import Stored, matrix_of
+from rankgap.io.stored import Stored, compressed, matrix_of
 from rankgap.io.table import Table, checked
 
 _GENES = "Gene Expression"  # the other features are antibodies, guides and peaks
@@ -123,7 +123,7 @@ def _h5ad_table(file: Any, layer: str | None) -> Table:
     element = file[paths[name]]
     sparse = isinstance(element, Mapping)
     if Stored.needed(sum(part.nbytes for part in (element.values() if sparse else [element]))):
-        values = Stored.of(io.sparse_dataset(element) if sparse else element)
+        values = compressed(element) if sparse else Stored.of(element)
     else:
         values = io.read_elem(element)
     var = io.read_elem(file["raw/var" if paths[name] == "raw/X" else "var"])

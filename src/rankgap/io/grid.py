@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.io import numerals
+from rankgap.io.arrow import matches, pick, strings, to_numpy
 from rankgap.io.limits import check_cells
 from rankgap.io.notes import Line, SkippedRows
 from rankgap.io.table import as_slice
@@ -48,7 +50,7 @@ class Grid:
         shape = len(lines), width
         check_cells(len(lines) * width)
         planes = np.full(shape, np.nan), np.zeros(shape, np.int8), np.zeros(shape, np.int32)
-        return cls(*planes, pa.array([""], numerals.TEXT), lengths, lines, decimal, unit)
+        return cls(*planes, strings([""]), lengths, lines, decimal, unit)
 
     @classmethod
     def parse(
@@ -59,13 +61,13 @@ class Grid:
         place = np.arange(grid.width)
         held, cells = place < lengths[:, None], pc.utf8_trim_whitespace(cells)
         values, words = numerals.parse(cells, decimal)
-        filled = pc.binary_length(cells).to_numpy() > 0
+        filled = to_numpy(pc.binary_length(cells)) > 0
         grid.numbers[held] = values
         grid.kinds[held] = filled.view(np.int8) + ~np.isnan(values) + np.int8(2) * words
         verbatim = (lines <= _VERBATIM)[:, None] | (place == 0)
         kept = (grid.kinds != BLANK) & (~np.isfinite(grid.numbers) | verbatim)
-        coded = cells.filter(kept[held]).dictionary_encode()
-        grid.spelled[kept] = coded.indices.to_numpy() + 1
+        coded = pick(cells, kept[held]).dictionary_encode()
+        grid.spelled[kept] = to_numpy(coded.indices) + 1
         return replace(grid, spellings=pa.concat_arrays([grid.spellings, coded.dictionary]))
 
     @classmethod
@@ -121,7 +123,7 @@ class Grid:
 
     def find(self, pattern: str) -> tuple[IntArray, IntArray]:
         """The rows and columns of the words that match a regular expression, in any letter case."""
-        hits = numerals.mask(pc.match_substring_regex(self.spellings, pattern, ignore_case=True))
+        hits = matches(self.spellings, f"(?i){pattern}")
         if not hits.any():
             return np.arange(0), np.arange(0)
         i, j = np.nonzero(hits[self.spelled] & (self.kinds == WORD))
@@ -134,8 +136,12 @@ class Grid:
     def texts(self, i: Any, j: Any) -> list[str]:
         """The cells in rows `i` and columns `j`, which index as they would an array."""
         spelled, numbers = np.atleast_1d(self.spelled[i, j], self.numbers[i, j])
-        lost = pa.array(np.where(spelled, np.nan, numbers), from_pandas=True).cast(numerals.TEXT)
-        return list(pc.coalesce(lost, self.spellings.take(spelled)).to_pylist())
+        return [
+            text or ("" if isnan(number) else repr(number).removesuffix(".0"))
+            for text, number in zip(
+                pick(self.spellings, spelled).to_pylist(), numbers.tolist(), strict=True
+            )
+        ]
 
     def row(self, i: int) -> list[str]:
         return self.texts(i, slice(None))

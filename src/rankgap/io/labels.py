@@ -3,12 +3,12 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
 from rankgap.core.arrays import Array, BoolArray
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
 from rankgap.io import numerals
+from rankgap.io.arrow import strings
 from rankgap.io.grid import NUMBER, WORD, Grid
 from rankgap.io.notes import Label
 from rankgap.io.selection import Names, title
@@ -35,6 +35,11 @@ def label_name(name: str) -> bool:
     return bool(_NAMED.fullmatch(name)) or name.lower() in ("", "name", "gene", "country", "label")
 
 
+def identifies(name: str) -> bool:
+    """Whether a heading is that of identifiers or dates."""
+    return _role(name) in ("id", "date")
+
+
 def text_labels(grid: Grid, names: Names, known: Aside) -> Aside:
     """The columns of text. A word among numbers is an error."""
     aside = {}
@@ -43,13 +48,13 @@ def text_labels(grid: Grid, names: Names, known: Aside) -> Aside:
         if j in known:
             continue
         aside[j] = Label.TEXT
-        if names and _role(names[j]) in ("id", "date"):
+        if names and identifies(names[j]):
             continue
         rows, count = np.flatnonzero(grid.kinds[:, j] == WORD), (grid.kinds[:, j] == NUMBER).sum()
         texts = grid.texts(rows if count else rows[:20], j)
         where = f"{grid.place(rows[0]).capitalize()}, column {title(names, j)}: {quoted(texts[0])}"
         remedy = f"or choose other columns with {option('columns')}"
-        if numerals.is_number(pa.array(texts[:20], numerals.TEXT), other).all():
+        if numerals.is_number(strings(texts[:20]), other).all():
             raise InputError(
                 f"{where} is not a number with the decimal mark {grid.decimal!r}; "
                 f"use one mark throughout, {remedy}."
@@ -125,8 +130,9 @@ def _label_kind(column: Array, role: str | None, first: bool, corner: bool) -> L
         return Label.TIMES
     levels = len(np.unique(x))
     distinct = integers and levels == len(x)
+    runs = 1 < levels == np.count_nonzero(steps) + 1  # a panel lists each unit in turn
     # A few levels in no order are ratings, even of an item such as "patient".
-    if (role == "id" and integers and (distinct or rising or levels > 11)) or (
+    if (role == "id" and integers and (distinct or rising or runs or levels > 11)) or (
         corner and (integers or rising)
     ):
         return Label.IDENTIFIERS

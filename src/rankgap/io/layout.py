@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.errors import InputError, option
 from rankgap.io import exports, labels
@@ -124,7 +124,8 @@ def no_numbers(grid: Grid) -> InputError:
 def _next_table(grid: Grid, first: int, count: Array, wordy: Array) -> tuple[int, int] | None:
     """The rows of a second table's title and header. A title or a gap must set it apart."""
     gap = np.diff(grid.lines, prepend=0) > 1
-    after_break = np.flatnonzero(gap[1:-1] | (count[:-2] == 0)) + 1
+    ragged = grid.lengths != grid.lengths[first]
+    after_break = np.flatnonzero(gap[1:-1] | (count[:-2] == 0) | ragged[:-2]) + 1
     for i in after_break[(after_break > first + 2) & (count[after_break + 1] > 0)].tolist():
         # A header of numbers is known only by being the first table's again.
         again = count[i] > 2 and np.array_equal(grid.numbers[i], grid.numbers[first], True)
@@ -132,17 +133,17 @@ def _next_table(grid: Grid, first: int, count: Array, wordy: Array) -> tuple[int
         if not (worded or (again and (np.diff(grid.numbers[i, 1:]) > 0).all())):
             continue
         filled, top = (grid.kinds[i : i + 2] != BLANK).sum(axis=1), i
-        while not count[top - 1] and _title(grid, top - 1):
+        while top - 1 > first and _title(grid.kinds[top - 1], ragged[top - 1]):
             top -= 1
         if filled[0] >= filled[1] - 1 and (top < i or gap[i]):
             return top, i
     return None
 
 
-def _title(grid: Grid, i: int) -> bool:
-    """Whether a row is words alone, in one cell or in another number of cells than the next row."""
-    kinds = grid.kinds[i][grid.kinds[i] != BLANK]
-    return WORD in kinds and (len(kinds) == 1 or grid.lengths[i] != grid.lengths[i + 1])
+def _title(kinds: IntArray, ragged: bool) -> bool:
+    """Whether a row starts with a word, and is one cell or not as long as the observations."""
+    kinds = kinds[kinds != BLANK]
+    return bool(kinds[0] == WORD and (ragged or len(kinds) == 1))
 
 
 def _header(
@@ -257,8 +258,7 @@ def _footer(grid: Grid, i: int, last: int, wordy: Array) -> bool:
 def _remark(grid: Grid, i: int, wordy: Array) -> bool:
     """Whether a row at the edge of the data is prose rather than a sparse observation."""
     kinds = grid.kinds[i][grid.kinds[i] != BLANK]
-    ragged = grid.lengths[i] != np.median(grid.lengths[:_DEPTH])
-    if kinds[0] == WORD and (ragged or len(kinds) == 1):
+    if _title(kinds, grid.lengths[i] != np.median(grid.lengths[:_DEPTH])):
         return True
     return bool(wordy[i] > np.isin(kinds, (NUMBER, MISSING)).sum())
 

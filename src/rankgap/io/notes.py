@@ -122,6 +122,14 @@ class DroppedFlags(Note):
         )
 
 
+class DroppedUnits(Note):
+    units: tuple[str, ...]
+
+    def __str__(self) -> str:
+        units = listing([quoted(unit) for unit in self.units])
+        return f"Ignored {units} after every number of a column."
+
+
 class MissingCodes(Note):
     codes: tuple[str, ...]
     count: int | None

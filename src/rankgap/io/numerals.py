@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
+from rankgap.io.arrow import TEXT, matches, pick, strings, to_numpy
 from rankgap.io.notes import ThousandsCommas
 
-TEXT = pa.large_string()
 MISSING = (
     *("", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "nat"),
     *("nd", "n.d.", "n/d", ":"),
@@ -23,18 +23,19 @@ _GROUP = r"[,'\x{2019}\pZ]"
 _WHOLE = rf"(?:\d+|[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
 _NUMBER = rf"^[-+]?(?:(?:{_WHOLE}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 FLAG = r" +\(?[bcdefimnprsuvz]{1,3}\)?"  # Eurostat's: break, estimate, provisional and so on
+UNIT = r"\pZ?[\pL°][\pL°/²³]{0,7}"
 _SAMPLE = 20_000
 
 
-def parse(cells: pa.Array, decimal: str) -> tuple[Array, BoolArray]:
+def parse(cells: pa.Array, decimal: str) -> tuple[Array, BoolArray, IntArray]:
     """The value of each cell (NaN if it has none), and whether the cell is a word."""
     numbers, words = np.empty(len(cells)), np.zeros(len(cells), bool)
     pointed = _with_point(cells, decimal)
-    plain = mask(pc.match_substring_regex(pointed, _PLAIN))
-    numbers[plain] = pointed.filter(plain).cast(pa.float64())
-    rest = cells.filter(~plain).dictionary_encode()
-    values, which = _values(_with_point(rest.dictionary, decimal)), rest.indices.to_numpy()
-    missing = mask(pc.is_in(pc.utf8_lower(rest.dictionary), pa.array(MISSING, TEXT)))
+    plain = matches(pointed, _PLAIN)
+    numbers[plain] = to_numpy(pick(pointed, plain).cast(pa.float64()))
+    rest = pick(cells, ~plain).dictionary_encode()
+    values, which = _values(_with_point(rest.dictionary, decimal)), to_numpy(rest.indices)
+    missing = to_numpy(pc.is_in(pc.utf8_lower(rest.dictionary), strings(MISSING)))
     numbers[~plain], words[~plain] = values[which], (np.isnan(values) & ~missing)[which]
     return numbers, words
 
@@ -44,21 +45,32 @@ def is_number(cells: pa.Array, decimal: str) -> BoolArray:
     return ~np.isnan(_values(_with_point(cells, decimal)))
 
 
-def decimal_mark(cells: pa.Array, separator: str = "") -> tuple[str, list[Note]]:
-    """The mark that most of the telling cells use, and notes. 1,234 and 1.234 tell nothing."""
+def decimal_mark(
+    cells: pa.Array, separator: str = "", lengths: IntArray | None = None
+) -> tuple[str, list[Note]]:
+    """The mark that most of the telling cells use, and notes. 1,234 and 1.234 tell nothing.
+
+    `lengths` are those of the rows of a text file, which the cells hold one after another.
+    """
+    places = np.arange(len(cells))
     if len(cells) > _SAMPLE:
-        cells = cells.take(np.sort(np.random.default_rng(0).integers(len(cells), size=_SAMPLE)))
-    cells = pc.replace_substring_regex(pc.utf8_trim_whitespace(cells), f"{FLAG}$", "")
-    commas = mask(pc.match_substring(cells, ","))
-    if separator != ";" and not commas.any():
+        places = np.sort(np.random.default_rng(0).integers(len(cells), size=_SAMPLE))
+    cells = pc.utf8_trim_whitespace(pick(cells, places))
+    cells = pc.replace_substring_regex(cells, rf"(\d){UNIT}$|(\d){FLAG}$", r"\1\2")
+    # Thousands points come from where the decimal mark is a comma, and the separator is not.
+    foreign = separator == ";"
+    if lengths is not None and separator != "," and not foreign:
+        columns = places - np.repeat(np.cumsum(lengths) - lengths, lengths)[places]
+        foreign = _pointed_counts(cells, columns)
+    if not foreign and not matches(cells, ",").any():
         return ".", []
-    marked = cells.filter(commas | mask(pc.match_substring(cells, ".")))
+    marked = pick(cells, matches(cells, "[,.]"))
     point, comma = is_number(marked, "."), is_number(marked, ",")
     if (comma & ~point).sum() > (point & ~comma).sum():
         return ",", []
     if (point & ~comma).any() or not point.any():
         return ".", []
-    example = marked.filter(point)[0].as_py()
+    example = pick(marked, point)[0].as_py()
     if separator == ",":
         return ".", [ThousandsCommas(example)]
     raise InputError(
@@ -67,8 +79,11 @@ def decimal_mark(cells: pa.Array, separator: str = "") -> tuple[str, list[Note]]
     )
 
 
-def mask(flags: pa.Array) -> BoolArray:
-    return np.asarray(flags.to_numpy(zero_copy_only=False))
+def _pointed_counts(cells: pa.Array, columns: IntArray) -> bool:
+    """Whether columns mix numbers like 1.234 with various whole numbers below a thousand."""
+    pointed = np.isin(columns, columns[matches(cells, r"^[1-9]\d{0,2}\.\d{3}$")])
+    small = set(pick(cells, pointed & matches(cells, r"^[1-9]\d{1,2}$")).to_pylist())
+    return len(small) > 2 + len(set(columns[pointed]))  # more than headings and codes account for
 
 
 def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
@@ -83,8 +98,8 @@ def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
 def _values(cells: pa.Array) -> Array:
     """Values of cells that have a decimal point and any of the usual ornaments."""
     values = np.full(len(cells), np.nan)
-    hopeful = mask(pc.match_substring_regex(cells, r"^[^\pL]*\d|\p{Sc}|(?i:inf)"))
-    cells = cells.filter(hopeful)
+    hopeful = matches(cells, r"^[^\pL]*\d|\p{Sc}|(?i:inf)")
+    cells = pick(cells, hopeful)
     for pattern, replacement in (
         (_SIGNS, ""),
         (r"^[\x{2212}\x{2013}]", "-"),
@@ -92,9 +107,9 @@ def _values(cells: pa.Array) -> Array:
         (r"[eE]\x{2212}|[dD]-", "e-"),
         (r"[dD]\+", "e+"),  # Fortran's exponents
     ):
-        if pc.any(pc.match_substring_regex(cells, pattern)).as_py():
+        if matches(cells, pattern).any():
             cells = pc.replace_substring_regex(cells, pattern, replacement)
-    valid = mask(pc.match_substring_regex(cells, _NUMBER))
-    bare = pc.replace_substring_regex(cells.filter(valid), rf"{_GROUP}|^\+", "")
-    values[np.flatnonzero(hopeful)[valid]] = bare.cast(pa.float64())
+    valid = matches(cells, _NUMBER)
+    bare = pc.replace_substring_regex(pick(cells, valid), rf"{_GROUP}|^\+", "")
+    values[np.flatnonzero(hopeful)[valid]] = to_numpy(bare.cast(pa.float64()))
     return values

@@ -190,8 +190,9 @@ def _grid_table(
     missing: Codes,
     transpose: bool,
 ) -> Table:
-    from rankgap.io.answers import code_answers, read_marks
+    from rankgap.io.answers import code_answers
     from rankgap.io.layout import find_body
+    from rankgap.io.marks import read_marks
     from rankgap.io.variables import tabulate
 
     # Answers become numbers first, because the header is found by where the numbers start.

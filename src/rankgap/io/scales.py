@@ -1,6 +1,7 @@
 """The order of worded answers, such as "Disagree" or "Very often"."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
@@ -8,10 +9,11 @@ Steps = dict[str, float]
 """A place for each answer. Only the order of the places counts."""
 
 _YES_NO = (
-    *(("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t"), ("unchecked", "checked")),
-    *(("nein", "ja"), ("falsch", "wahr"), ("non", "oui"), ("faux", "vrai"), ("no", "sí")),
-    *(("not selected", "yes"), ("incorrect", "correct")),
+    *(("no", "yes"), ("false", "true"), ("nein", "ja"), ("falsch", "wahr"), ("non", "oui")),
+    *(("faux", "vrai"), ("no", "sí")),
 )
+# One of these alone may be something else, such as the F of F and M, or a remark.
+_PAIRED = (("n", "y"), ("f", "t"), ("unchecked", "checked"), ("incorrect", "correct"))
 # Commas part the steps, and bars the wordings of one step.
 _LADDERS = (
     "never|not at all,almost never|hardly ever|very rarely,rarely|seldom,once in a while,"
@@ -76,7 +78,8 @@ _NO_ANSWER = re.compile(
 
 def plain(answer: str) -> str:
     """An answer in lower case, without punctuation."""
-    return " ".join(re.findall(r"\w+", re.sub("['\u2019]", "", answer.lower())))
+    answer = unicodedata.normalize("NFKC", answer).lower()
+    return " ".join(re.findall(r"\w+", re.sub("['\u2019]", "", answer)))
 
 
 def declines(answer: str) -> bool:
@@ -86,8 +89,7 @@ def declines(answer: str) -> bool:
 
 def yes_no(counts: Mapping[str, int]) -> Steps:
     """0 and 1 for the pair of words that covers most of a column's plain answers."""
-    # A lone letter may be something else, such as the F of F and M.
-    pairs = [pair for pair in _YES_NO if len(pair[0]) > 1 or all(map(counts.get, pair))]
+    pairs = [*_YES_NO, *(pair for pair in _PAIRED if all(map(counts.get, pair)))]
     return max(({no: 0, yes: 1} for no, yes in pairs), key=lambda steps: cover(steps, counts))
 
 

@@ -64,7 +64,8 @@ def choose_columns(table: Table, columns: Columns | None, drop: Columns = ()) ->
     if columns is None and not listed(drop):
         return table
     wanted = [str(item) for item in listed(columns)]
-    if back := [name for name in wanted if name in table.others]:
+    words = {word.strip() for item in wanted for word in (item, *item.split(","))}
+    if back := [name for name in table.others if name in words - set(table.names or ())]:
         table = _with_others(table, back)
     values, names, p = table.values, table.names, table.values.shape[1]
     chosen = range(p) if columns is None else resolve(wanted, names, p, "columns")

@@ -53,27 +53,28 @@ def find_separator(data: bytes, decimal: str | None) -> str:
     rows = {mark: list(split(tight, mark)) for mark in marks if mark in "".join(tight)}
     if len(rows) == 1 and " " not in rows:
         return next(iter(rows))
-    digits = {
-        mark: _digits(c for row in found if row[1:] for c in row if _NUMBER.fullmatch(c.strip()))
+    numbers = {
+        mark: "".join(c for row in found if row[1:] for c in row if _NUMBER.fullmatch(c.strip()))
         for mark, found in rows.items()
     }
-    most, total = max(digits.values(), default=0), _digits(tight)
-    rivals = [mark for mark in rows if 5 * digits[mark] >= most]
+    digits = {mark: _digits(found) for mark, found in numbers.items()}
+    rivals = [mark for mark in rows if 5 * digits[mark] >= max(digits.values())]
+    best = next(iter(rivals), "\t")
     if len(rivals) > 1:
-        regular = {mark: _regularity(rows[mark]) for mark in rivals}
         # Nobody types a tab into a cell, so it counts double.
-        best = max(rivals, key=lambda m: regular[m] * (digits[m] + 1) * (1 + (m == "\t")))
-        # Lists of numbers inside cells may outweigh the data, but the header does not fit them.
-        other = max(rivals, key=regular.__getitem__)
-        listed = best in ";|" and digits[best] + digits[other] <= total
-        rivals = [other if listed and regular[other] > 1.2 * regular[best] else best]
-    if rivals == [" "] and _aligned(lines):
-        return ALIGNED
-    return rivals[0] if rivals else "\t"
+        best = max(rivals, key=lambda m: _regularity(rows[m]) * (digits[m] + 1) * (1 + (m == "\t")))
+    # Numbers inside cells (12;40;7, or 1 - Never) may outweigh the data, but make uneven rows.
+    worded = best == " " and 2 * digits[best] < _digits("".join(tight))
+    if (worded or best in ";|") and len({len(row) for row in rows[best]}) > 1:
+        others = [m for m in rows if m not in f" {best}{numbers[best]}"]
+        others = [m for m in others if worded or digits[m] >= len(lines)]
+        if others and _regularity(rows[best]) * 1.2 < max(_regularity(rows[m]) for m in others):
+            best = max(others, key=lambda m: _regularity(rows[m]))
+    return ALIGNED if best == " " and _aligned(lines) else best
 
 
-def _digits(cells: Iterable[str]) -> int:
-    return sum(map("".join(cells).count, "0123456789"))
+def _digits(text: str) -> int:
+    return sum(map(text.count, "0123456789"))
 
 
 def _regularity(rows: list[list[str]]) -> float:

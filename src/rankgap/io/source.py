@@ -202,7 +202,7 @@ def _unzipped(source: Source) -> Source:
             check_bytes(sum(member.file_size for member in archive.infolist()))
             return replace(source, format=Format.WORKBOOK if book else Format.NPZ)
         files = [name for name in names if not _NOT_DATA.search(name)] or names
-        name = member(files, source.part)
+        name = member(files, source.part if len(files) > 1 else None)
         check_bytes(archive.getinfo(name).file_size)
         raw = archive.read(name)
     # With one file in the archive, the user's choice can only be a sheet of that file.
@@ -214,7 +214,7 @@ def _unzipped(source: Source) -> Source:
 def member(names: list[str], wanted: str | None) -> str:
     """The only member of an archive, or the one that the user names."""
     found = [name for name in names if wanted in (name, PurePosixPath(name).name)]
-    if len(names) == 1 or len(found) == 1:
+    if len(found) == 1 or (len(names) == 1 and wanted is None):
         return (found or names)[0]
     raise InputError(
         f"The archive holds {listing([quoted(name) for name in names])}; "

@@ -83,5 +83,27 @@ def matrix_of(data: Any) -> Any:
         if np.isnan(data.shape).any():
             raise InputError("The Dask array's size is unknown; call compute_chunk_sizes() on it.")
         return Stored.of(data, lambda block: block.compute())
-    on_disk = is_a(data, "h5py", "Dataset") or is_a(data, "anndata.abc", "CSRDataset", "CSCDataset")
-    return Stored.of(data) if on_disk or is_a(data, "zarr", "Array") else data
+    if is_a(data, "anndata.abc", "CSRDataset", "CSCDataset"):
+        return compressed(data.group)
+    return Stored.of(data) if is_a(data, "h5py", "Dataset") or is_a(data, "zarr", "Array") else data
+
+
+def compressed(group: Any) -> Stored:
+    """A sparse matrix in an .h5ad file. The slicing of anndata 0.12.6 fails with SciPy 1.17."""
+    from scipy import sparse
+
+    (n, p), starts = map(int, group.attrs["shape"]), group["indptr"][:]
+
+    def lines(low: int, high: int, length: int) -> Any:
+        held = slice(starts[low], starts[high])
+        parts = group["data"][held], group["indices"][held], starts[low : high + 1] - starts[low]
+        return sparse.csr_array(parts, shape=(high - low, length))
+
+    def read(rows: slice) -> Any:
+        if group.attrs["encoding-type"] == "csr_matrix":
+            return lines(*rows.indices(n)[:2], p)
+        # Stored by columns, any rows take a pass over the whole matrix.
+        step = max(_BLOCK_CELLS * p // max(int(starts[-1]), 1), 1)
+        return sparse.vstack([lines(j, min(j + step, p), n)[:, rows] for j in range(0, p, step)]).T
+
+    return Stored(group, (n, p), group["data"].dtype, read)

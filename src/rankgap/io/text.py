@@ -9,13 +9,13 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from rankgap.core.arrays import IntArray
 from rankgap.core.notes import Note
 from rankgap.errors import InputError
 from rankgap.io import numerals
+from rankgap.io.arrow import TEXT, matches, pick, strings
 from rankgap.io.grid import BLANK, NUMBER, Grid
 from rankgap.io.notes import MarkedTable, SkippedComments
 from rankgap.io.separator import ALIGNED, find_separator, split
@@ -45,7 +45,7 @@ def text_grid(
         end = data.find(b"\n", end) + 1 or len(data)
     cells, lengths, lines = _cells(file, max(end, _HEAD_BYTES), sep, 1)
     if decimal is None:
-        decimal, said = numerals.decimal_mark(cells, sep)
+        decimal, said = numerals.decimal_mark(cells, sep, lengths)
         notes += said
     head = Grid.parse(cells, lengths, lines[:-1], decimal, "line")
     grid = Grid.stack(_parts(head, file, sep, lines[-1]), data.count(b"\n"))
@@ -71,8 +71,10 @@ def _parts(part: Grid, file: io.BytesIO, sep: str, line: int) -> Iterator[Grid]:
 
 def _utf8(raw: bytes) -> bytes:
     """The text in UTF-8, with every line ended by a line feed."""
+    if b"\0" in raw and 100 * raw.count(b"\0") < len(raw) and _is_utf8(raw):
+        raw = raw.replace(b"\0", b"")  # the padding of fixed-width exports
     # The detector can prefer a code page to valid UTF-8, and takes long over a large file.
-    if b"\0" in raw or not (raw.isascii() or raw.decode(errors="ignore").encode() == raw):
+    if b"\0" in raw or not _is_utf8(raw):
         import charset_normalizer
 
         raw = str(
@@ -86,6 +88,10 @@ def _utf8(raw: bytes) -> bytes:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
+
+
+def _is_utf8(raw: bytes) -> bool:
+    return raw.isascii() or raw.decode(errors="ignore").encode() == raw
 
 
 def _table_lines(data: bytes) -> tuple[bytes, str, list[Note]]:
@@ -133,7 +139,7 @@ def _cells(file: io.BytesIO, end: int, sep: str, line: int) -> tuple[pa.Array, I
         raise InputError(
             f"A quotation mark on line {lines[-1]} is not closed; remove it."
         ) from None
-    cells = pa.array(list(chain.from_iterable(rows)), numerals.TEXT)
+    cells = strings(list(chain.from_iterable(rows)))
     return cells, np.array([len(row) for row in rows]), np.array(lines)
 
 
@@ -145,7 +151,7 @@ def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
     if sep == ALIGNED or not sep.isascii() or not 1 < width <= _ARROW_WIDTH:
         return None
     plain = (kinds == NUMBER) & (np.arange(width) > 0)
-    types = {str(j): pa.float64() if plain[j] else numerals.TEXT for j in range(width)}
+    types = {str(j): pa.float64() if plain[j] else TEXT for j in range(width)}
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(text),
@@ -161,10 +167,10 @@ def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
         return None
     n, places = table.num_rows, np.flatnonzero(~plain)
     cells = pa.concat_arrays([chunk for j in places for chunk in table[str(j)].chunks])
-    cells = cells.take(np.arange(len(cells)).reshape(len(places), n).T.ravel())
+    cells = pick(cells, np.arange(len(cells)).reshape(len(places), n).T.ravel())
     part = Grid.parse(cells, np.full(n, len(places)), line + np.arange(n), above.decimal, "line")
     # Empty lines, quoted line ends, stray quotes and runs of spaces need the general reading.
-    stray = numerals.mask(pc.match_substring_regex(cells, '[\n"]')).any()
+    stray = matches(cells, '[\n"]').any()
     ends = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     if stray or n != ends or (sep == " " and (part.kinds == BLANK).any()):
         return None

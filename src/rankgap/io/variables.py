@@ -1,6 +1,7 @@
 """From the body of a table to its variables, its row labels and its other columns."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -45,20 +46,10 @@ def tabulate(
     values = grid.numbers[:, as_slice(keep)]
     if body.dtypes:
         values = values.astype(np.result_type(*{body.dtypes[j] for j in keep}), copy=False)
-    naming = text or [j for j in sorted(aside) if aside[j] not in _ASKED + _GROUPED]
-    # Leaving a column out of the analysis does not stop it from naming the rows.
-    if not naming and aside.get(0) in (Label.UNCHOSEN, Label.SURVEY):
-        naming = [0] if WORD in grid.kinds[:, 0] or (names and labels.label_name(names[0])) else []
-    row_labels = tuple(grid.column(naming[0])) if naming else None
-    if names and not transpose and len(values) > len(keep):
-        heads = (
-            exports.names_genes(names[j], grid.texts(slice(5), j))
-            for j in naming + [0] * (0 in aside)
-        )
-        if Label.ANNOTATION in aside.values() or any(heads):
-            notes.append(GenesInRows(*values.shape))
+    naming = _naming(body, aside)
+    row_labels = None if naming is None else tuple(grid.column(naming))
     codes = None if body.transforms is None else np.nan_to_num(body.transforms[keep], nan=1)
-    return Table(
+    table = Table(
         values,
         tuple(names[j] or f"column {j + 1}" for j in keep) if names else None,
         tuple(notes),
@@ -66,6 +57,34 @@ def tabulate(
         None if codes is None else tuple(map(int, codes)),
         {names[j]: cells(body, j) for j in sorted(aside) if names and names[j] and not transpose},
     )
+    genes = names and any(
+        kind is Label.ANNOTATION or exports.names_genes(names[j], grid.texts(slice(5), j))
+        for j, kind in aside.items()
+        if j in (0, naming) or kind is Label.ANNOTATION
+    )
+    return hinting(table) if genes and not transpose else table
+
+
+def hinting(table: Table) -> Table:
+    """A table whose rows are genes, with the advice to turn it if they outnumber its columns."""
+    hint = GenesInRows(*table.values.shape)
+    wanted = hint.genes > hint.samples and hint not in table.notes
+    return replace(table, notes=(*table.notes, hint)) if wanted else table
+
+
+def _naming(body: Body, aside: Aside) -> int | None:
+    """The column that best names the rows: the first of text, or else the first label."""
+
+    def rank(j: int) -> int:
+        if aside[j] not in (*_ASKED, *_GROUPED):
+            return 0 if aside[j] is Label.TEXT else 2
+        # Leaving a column out of the analysis does not stop it from naming the rows.
+        named = aside[j] is not Label.DROPPED and body.names and labels.identifies(body.names[j])
+        first = j == 0 and aside[j] is Label.UNCHOSEN and WORD in body.grid.kinds[:, 0]
+        return 1 if named or first else 3
+
+    best = min(sorted(aside), key=rank, default=None)
+    return None if best is None or rank(best) == 3 else best
 
 
 def cells(body: Body, j: int) -> np.ndarray:

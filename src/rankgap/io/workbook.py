@@ -6,13 +6,13 @@ import zipfile
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from rankgap.core.notes import Note
 from rankgap.core.words import listing, quoted
 from rankgap.errors import InputError, option
 from rankgap.io import numerals
+from rankgap.io.arrow import strings
 from rankgap.io.grid import Grid
 from rankgap.io.limits import check_cells
 from rankgap.io.notes import ChosenSheet
@@ -50,16 +50,16 @@ def sheet_grid(raw: bytes, sheet: str | None, decimal: str | None) -> tuple[Grid
     flat = [cell for row in rows.values() for cell in row]
     if decimal is None:
         typed = [cell for cell in flat if isinstance(cell, str)]
-        decimal = numerals.decimal_mark(pa.array(typed, numerals.TEXT))[0]
+        decimal = numerals.decimal_mark(strings(typed))[0]
     # Numeric cells are written with the same mark as the numbers that were typed as text.
     texts = [
         repr(cell).removesuffix(".0").replace(".", decimal)
         if isinstance(cell, float)
-        else " ".join(str(cell).split())
+        else " ".join(str(cell).replace("\0", "").split())
         for cell in flat
     ]
     lengths, lines = np.array([len(row) for row in rows.values()], int), np.array(list(rows), int)
-    return Grid.parse(pa.array(texts, numerals.TEXT), lengths, lines, decimal, "row"), notes
+    return Grid.parse(strings(texts), lengths, lines, decimal, "row"), notes
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Rows:
