@@ -21,6 +21,9 @@ from rankgap.io.objects import as_table
 from rankgap.io.read import read_table
 from rankgap.io.stored import Stored
 
+# anndata 0.12.6 sets options that pandas 3 has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:The .* option is deprecated")
+
 COUNTS = np.random.default_rng(0).poisson(0.7, (12, 7)).astype("float32")
 CELLS, GENES = tuple(f"cell{i}" for i in range(12)), tuple(f"gene{j}" for j in range(7))
 

@@ -171,7 +171,7 @@ def test_everyday_names_alone_are_variables():
         "Width",
         "seed",
         "Start",
-        "End",
+        "peak",
     )
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 9)), columns=names)
     assert as_table(frame).names == names

@@ -68,8 +68,8 @@ _SURVEY_TOOLS = {
     ),
 }
 _GENE = re.compile(
-    r"(ensembl|entrez|hgnc)?(genes?|transcript|probe(set)?|peak)(stable)?(id|name|symbol)?s?"
-    r"|idref|(ensembl|entrez|target)id|hgncsymbol"
+    r"(ensembl|entrez|hgnc)?(genes?|transcript|probeset)(stable)?(id|name|symbol)?s?"
+    r"|idref|(ensembl|entrez|probe|peak)id|hgncsymbol"
 )
 _CHROMOSOME = re.compile(r"chr|chrom|chromosome(name)?|seqnames?|strand")
 _ANNOTATION = re.compile(

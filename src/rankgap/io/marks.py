@@ -35,7 +35,7 @@ def _declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
 def _units(grid: Grid) -> list[Note]:
     """Columns such as 12.5 kg, 9 kg. Without a space or a fraction, 125A is more likely a name."""
     i, j = grid.find(rf"^{_DIGITS}{numerals.UNIT}$")
-    found = {}
+    found: list[str] = []
     for column in np.flatnonzero(np.bincount(j) > _GROUPS).tolist():
         rows = i[j == column]
         texts = set(grid.texts(rows, column))
@@ -43,8 +43,8 @@ def _units(grid: Grid) -> list[Note]:
         measured = len(texts) > _GROUPS and any(re.search(r"\d[.,]\d|\d\s", t) for t in texts)
         if measured and len(units) == 1 and 2 * len(rows) > (grid.kinds[:, column] >= NUMBER).sum():
             _strip(grid, rows, np.full(len(rows), column), numerals.UNIT)
-            found[units.pop()] = None
-    return [DroppedUnits(tuple(found))] if found else []
+            found += units
+    return [DroppedUnits(tuple(dict.fromkeys(found)))] if found else []
 
 
 def _flags(grid: Grid) -> list[Note]:

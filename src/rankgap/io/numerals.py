@@ -27,7 +27,7 @@ UNIT = r"\pZ?[\pL°][\pL°/²³]{0,7}"
 _SAMPLE = 20_000
 
 
-def parse(cells: pa.Array, decimal: str) -> tuple[Array, BoolArray, IntArray]:
+def parse(cells: pa.Array, decimal: str) -> tuple[Array, BoolArray]:
     """The value of each cell (NaN if it has none), and whether the cell is a word."""
     numbers, words = np.empty(len(cells)), np.zeros(len(cells), bool)
     pointed = _with_point(cells, decimal)

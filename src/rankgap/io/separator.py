@@ -49,8 +49,9 @@ def find_separator(data: bytes, decimal: str | None) -> str:
     lines = lines[: count // 2] + lines[count // 2 :][-count // 2 :]
     # Spaces beside another mark only pad it.
     tight = [re.sub(r" *([,;|]) +| +([,;|])", r"\1\2", line) for line in lines]
+    sample = "".join(tight)
     marks = "\t;| " if decimal == "," and not re.search(r'"\S*\d,\d', text) else "\t;|, "
-    rows = {mark: list(split(tight, mark)) for mark in marks if mark in "".join(tight)}
+    rows = {mark: list(split(tight, mark)) for mark in marks if mark in sample}
     if len(rows) == 1 and " " not in rows:
         return next(iter(rows))
     numbers = {
@@ -64,10 +65,10 @@ def find_separator(data: bytes, decimal: str | None) -> str:
         # Nobody types a tab into a cell, so it counts double.
         best = max(rivals, key=lambda m: _regularity(rows[m]) * (digits[m] + 1) * (1 + (m == "\t")))
     # Numbers inside cells (12;40;7, or 1 - Never) may outweigh the data, but make uneven rows.
-    worded = best == " " and 2 * digits[best] < _digits("".join(tight))
+    worded = best == " " and 2 * digits[best] < _digits(sample)
     if (worded or best in ";|") and len({len(row) for row in rows[best]}) > 1:
-        others = [m for m in rows if m not in f" {best}{numbers[best]}"]
-        others = [m for m in others if worded or digits[m] >= len(lines)]
+        others = [m for m in rows if m != " " and 2 * numbers[best].count(m) < sample.count(m)]
+        others = [m for m in others if m != best and (worded or digits[m] >= len(lines))]
         if others and _regularity(rows[best]) * 1.2 < max(_regularity(rows[m]) for m in others):
             best = max(others, key=lambda m: _regularity(rows[m]))
     return ALIGNED if best == " " and _aligned(lines) else best
