@@ -13,7 +13,7 @@ from scipy.stats import multivariate_normal, ncx2
 from sklearn.decomposition import PCA
 
 import rankgap
-from rankgap.factor import maximum_likelihood
+from rankgap.factor import incomplete, maximum_likelihood
 from rankgap.factor.incomplete import incomplete_correlation
 from rankgap.factor.indices import FitIndices
 from rankgap.factor.notes import IndicesFromPearson, TooFewAnswers
@@ -119,7 +119,15 @@ def test_em_finds_the_maximum_of_the_likelihood():
         return -joint.logpdf(cells[both]).sum() - alone.logpdf(cells[~both, 0]).sum()
 
     expected = np.tanh(minimize(deviance, np.zeros(5)).x[4])
-    assert incomplete_correlation(cells)[0, 1] == pytest.approx(expected, abs=1e-3)
+    assert incomplete_correlation(cells)[0][0, 1] == pytest.approx(expected, abs=1e-3)
+
+
+def test_em_says_when_it_is_cut_short_and_is_not_begun_where_it_is_slow(monkeypatch):
+    frame = holed(items(), 0.3)
+    monkeypatch.setattr(incomplete, "MOST_STEPS", 2)
+    assert "had not settled" in rankgap.fit(frame, 3).notes[-1]
+    monkeypatch.setattr(incomplete, "MOST_WORK", 1)
+    assert rankgap.fit(frame, 3).extraction == "pca"
 
 
 def test_polychoric_loadings_undo_the_attenuation_of_yes_no_items():

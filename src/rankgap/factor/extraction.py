@@ -12,7 +12,12 @@ from rankgap.core.rows import HELD_CELLS
 from rankgap.core.spectrum import CovarianceSpectrum, MatrixSpectrum
 from rankgap.core.words import counted
 from rankgap.errors import InputError, option
-from rankgap.factor.incomplete import incomplete_correlation, share_of_pairs_seen
+from rankgap.factor.incomplete import (
+    FEWEST_STEPS,
+    affordable_steps,
+    incomplete_correlation,
+    share_of_pairs_seen,
+)
 from rankgap.factor.indices import FitIndices, degrees_of_freedom
 from rankgap.factor.maximum_likelihood import FactorFit, FactorProblem
 from rankgap.factor.notes import (
@@ -29,6 +34,7 @@ from rankgap.prepare.prepared import Prepared
 
 EXTRACTIONS = ("auto", "ml", "pca")
 RESTARTS = 10  # after a failure or a Heywood case, which are the marks of a local optimum
+SETTLED = 5e-4  # a last step of EM this small does not show in two decimals
 MOST_COLUMNS = 500  # beyond this, components differ little from factors and take far less time
 MOST_COLUMNS_ASKED = 2000
 NEARLY_SINGULAR = 1e-4  # an eigenvalue below this, a near identity, would take a factor for itself
@@ -137,8 +143,14 @@ class Extractor:
             return "there are no more observations than variables"
         if self.spectrum.p > (most := MOST_COLUMNS_ASKED if asked else MOST_COLUMNS):
             return f"there are more than {most:,} variables"
+        if (
+            not asked
+            and self.holed is not None
+            and affordable_steps(np.isnan(self.holed)) < FEWEST_STEPS / 4
+        ):
+            return "so many cells are missing that maximum likelihood would take minutes"
         least = 0 if asked else NEARLY_SINGULAR
-        if self._standardised.values[-1] <= least or self._fitted.values[-1] <= least:
+        if self._standardised.values[-1] <= least or self._fitted[0].values[-1] <= least:
             return "some variables are almost exact combinations of others"
         return None
 
@@ -149,14 +161,16 @@ class Extractor:
         return observed.dense() if observed and self.prepared.filled else None
 
     @cached_property
-    def _fitted(self) -> MatrixSpectrum:
+    def _fitted(self) -> tuple[MatrixSpectrum, float]:
+        """The Pearson correlations of the observed cells, and their change in EM's last step."""
         if self.holed is None:
-            return self._standardised
-        return CovarianceSpectrum(incomplete_correlation(self.holed), self.spectrum.n)
+            return self._standardised, 0.0
+        matrix, change = incomplete_correlation(self.holed)
+        return CovarianceSpectrum(matrix, self.spectrum.n), change
 
     @cached_property
     def _problem(self) -> FactorProblem:
-        return FactorProblem(self._fitted.covariance)
+        return FactorProblem(self._fitted[0].covariance)
 
     @cached_property
     def _latent(self) -> tuple[FactorProblem | None, tuple[Note, ...]]:
@@ -180,7 +194,7 @@ class Extractor:
         notes = list(about)
         if self.holed is not None:
             n *= share_of_pairs_seen(np.isnan(self.holed))
-            notes.append(FromIncompleteRows(n))
+            notes.append(FromIncompleteRows(n, settled=self._fitted[1] < SETTLED))
         if fit.heywood.size:
             notes.append(Heywood(k, self.prepared.describe(fit.heywood)))
         indices = FitIndices.of(plain.objective, -self._problem.log_determinant, n, p, k)

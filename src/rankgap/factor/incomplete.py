@@ -12,18 +12,19 @@ from rankgap.core.rows import BLOCK_CELLS
 from rankgap.core.spectrum import to_correlation
 
 TOLERANCE = 1e-5  # on the change in a covariance of standardised columns
-MAX_STEPS = 200
+FEWEST_STEPS, MOST_STEPS = 20, 200
+MOST_WORK = 1e11  # over all steps: some 20 seconds
 PRIOR_ROWS = 0.01  # of uncorrelated data; they keep the matrix invertible however sparse the rows
 
 
-def incomplete_correlation(cells: Array) -> Array:
-    """The correlations of the normal law under which the cells that are not NaN are likeliest."""
+def incomplete_correlation(cells: Array) -> tuple[Array, float]:
+    """The correlations that make the cells likeliest, and how far the last step still moved one."""
     n, p = cells.shape
     missing = np.isnan(cells)
     scores = np.where(missing, 0, (cells - np.nanmean(cells, axis=0)) / np.nanstd(cells, axis=0))
     groups = _by_number_missing(missing)
     covariance: Array = np.eye(p)
-    for _ in range(MAX_STEPS):
+    for _ in range(int(np.clip(affordable_steps(missing), FEWEST_STEPS, MOST_STEPS))):
         precision, before = np.linalg.inv(covariance), covariance
         scores[missing] = 0
         pull, spread = dot(scores, precision), np.zeros(p * p)
@@ -35,9 +36,15 @@ def incomplete_correlation(cells: Array) -> Array:
         scores -= scores.mean(axis=0)
         total = dot(scores.T, scores) + spread.reshape(p, p) + PRIOR_ROWS * np.eye(p)
         covariance = (total + total.T) / (2 * (n + PRIOR_ROWS))
-        if np.abs(covariance - before).max() < TOLERANCE:
+        if (change := float(np.abs(covariance - before).max())) < TOLERANCE:
             break
-    return to_correlation(covariance)
+    return to_correlation(covariance), change
+
+
+def affordable_steps(missing: BoolArray) -> float:
+    """Each step inverts a matrix for each row, with a line for each of that row's holes."""
+    holes = missing.sum(axis=1, dtype=np.float64)
+    return MOST_WORK / (np.sum(holes**2 * (holes + 200)) + 1)
 
 
 def share_of_pairs_seen(missing: BoolArray) -> float:

@@ -20,11 +20,14 @@ class FromIncompleteRows(Note):
     """The fit did not use filled cells. `n` is the mean number of rows behind a correlation."""
 
     n: float
+    settled: bool
 
     def __str__(self) -> str:
         return (
             "The factors were fitted to correlations of the observed cells alone; the fit indices "
             f"use n = {self.n:,.0f}, the mean number of rows that two columns share."
+            + " The EM estimate of those correlations had not settled."
+            * (not self.settled)
         )
 
 
