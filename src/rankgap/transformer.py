@@ -4,12 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from rankgap.api.counting import estimate
-from rankgap.core.arrays import Array
+from rankgap import pipeline
+from rankgap.api.counting import result_of
+from rankgap.auto.recommend import Axes, Recommendation
+from rankgap.core.arrays import Array, IntArray
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
-from rankgap.methods.registry import find
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -19,15 +20,20 @@ except ImportError as error:
 
 
 class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Principal components, as many as `rankgap.estimate` finds.
+    """Principal components, as many as stand above the noise.
 
     Parameters
     ----------
-    method, max_rank, seed
+    method : str, default "auto"
+        `auto` keeps its detectable components, minor ones included, since a classifier or a
+        clustering can use them. Any other method keeps as many as its rank.
+    max_rank, seed : int
         As in `estimate`.
-    scale
-        Whether the components are those of standardised columns.
-    min_components
+    scale : bool, optional
+        True gives the ordinary components of standardised columns, and False those of the columns
+        as they are. Unset, `auto` gives the components that it counted: each column is divided by
+        its noise, wild cells and noisy rows have little say, and counts may be on a log scale.
+    min_components : int, default 1
         The fewest to keep, since later steps of a pipeline cannot take zero columns.
 
     Attributes
@@ -35,9 +41,24 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     rank_ : int
         The method's answer, which may be 0.
     n_components_ : int
-    components_ : shape (n_components_, n_features_in_)
-    explained_variance_, mean_, scale_
+        How many components are kept.
+    components_ : ndarray of shape (n_components_, n_features_in_)
+        Unit vectors that act on ``(X - mean_) / scale_``, after any logarithm.
+    explained_variance_ : ndarray of shape (n_components_,)
+        The variance of each component's scores.
+    mean_, scale_ : ndarray of shape (n_features_in_,)
+        What each column is shifted and divided by.
     result_ : Estimate
+        The answer with its reason.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> rng = np.random.default_rng(0)
+    >>> data = rng.normal(size=(300, 3)) @ rng.normal(size=(3, 50)) + rng.normal(size=(300, 50))
+    >>> rankgap.AutoPCA().fit_transform(data).shape
+    (300, 3)
     """
 
     def __init__(
@@ -45,7 +66,7 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         method: str = "auto",
         *,
         max_rank: int | None = None,
-        scale: bool = True,
+        scale: bool | None = None,
         min_components: int = 1,
         seed: int = 0,
     ) -> None:
@@ -56,6 +77,7 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Count the components of X, and find them."""
         X = validate_data(
             self,
             X,
@@ -64,37 +86,80 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             ensure_min_samples=3,
             ensure_min_features=2,
         )
-        self.result_ = estimate(
-            X, methods=[self.method], max_rank=self.max_rank, scale=self.scale, seed=self.seed
+        request = pipeline.Request(
+            methods=[self.method], max_rank=self.max_rank, scale=self.scale, seed=self.seed
         )
-        answer = self.result_.answers[find(self.method).name]
+        prepared = pipeline.prepare(X, request)
+        self.result_ = result_of(prepared, request, pipeline.answer(prepared, request))
+        (answer,) = self.result_.answers.values()
         if answer.rank is None:
             raise InputError(f"{answer.method} {answer.refusal}; choose another method.")
-        self.mean_ = Rows(X).means()
-        rows = Rows(X).rescaled(centre=self.mean_)
-        spread = np.sqrt(rows.squares() / (rows.n - 1))
-        varies = spread > 8 * np.finfo(X.dtype).eps * np.abs(self.mean_)
-        self.scale_ = np.where(varies & self.result_.scaled, spread, 1.0)
-        spectrum = RowsSpectrum(rows.rescaled(scale=self.scale_))
+        best = answer.selection if isinstance(answer.selection, Recommendation) else None
         self.rank_ = answer.rank
-        self.n_components_ = min(max(answer.rank, self.min_components), spectrum.nonzero)
-        components = spectrum.components(self.n_components_).T
-        largest = np.take_along_axis(components, np.abs(components).argmax(1)[:, None], axis=1)
-        self.components_ = components * np.sign(largest)
-        self.explained_variance_ = spectrum.values[: self.n_components_]
-        self._n_features_out = self.n_components_
+        count = max(best.detectable if best else answer.rank, self.min_components)
+
+        counted = _counted_axes(best, prepared, count) if self.scale is None else None
+        axes, self._columns = counted or _ordinary_axes(X, count, answer.matrix != "covariance")
+        self._logarithm = axes.logarithm
+        self._means = Rows(X).means()
+        self.mean_, self.scale_ = self._means.copy(), np.ones(X.shape[1])
+        self.mean_[self._columns], self.scale_[self._columns] = self._rows(X).means(), axes.scale
+        vectors = axes.vectors[:, :count].T
+        largest = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
+        self.components_ = np.zeros((len(vectors), X.shape[1]))
+        self.components_[:, self._columns] = vectors * np.sign(largest)
+        self._n_features_out = self.n_components_ = len(vectors)
+
+        scores = self._scores(X)
+        self.explained_variance_ = scores.var(axis=0, ddof=1)
+        cross = Rows(X).rescaled(centre=self._means).transposed_times(scores)
+        self._slopes = np.linalg.lstsq(scores.T @ scores, cross.T)[0]
         return self
 
     def transform(self, X: Any) -> Array:
+        """The scores of the rows of X."""
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse=("csr", "csc"), reset=False)
-        return Rows(X).rescaled(centre=self.mean_, scale=self.scale_).times(self.components_.T)
+        return self._scores(validate_data(self, X, accept_sparse=("csr", "csc"), reset=False))
 
     def inverse_transform(self, X: Any) -> Array:
+        """The rows that these scores predict, by least squares on the training data."""
         check_is_fitted(self)
-        return check_array(X, ensure_min_features=0) @ self.components_ * self.scale_ + self.mean_
+        return check_array(X, ensure_min_features=0) @ self._slopes + self._means
+
+    def _rows(self, X: Any) -> Rows:
+        rows = Rows(X, self._columns)
+        if self._logarithm is None:
+            return rows
+        return self._logarithm(rows.then(lambda block, i, j: np.maximum(block, 0)))
+
+    def _scores(self, X: Any) -> Array:
+        used = self._columns
+        rows = self._rows(X).rescaled(centre=self.mean_[used], scale=self.scale_[used])
+        return rows.times(self.components_[:, used].T)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _counted_axes(
+    best: Recommendation | None, prepared: pipeline.Prepared, count: int
+) -> tuple[Axes, IntArray] | None:
+    """`auto`'s own components and their columns, if it has enough and they act on the input."""
+    if best is None or best.axes is None or best.axes.vectors.shape[1] < count:
+        return None
+    if getattr(prepared.spectrum, "means", None) is None:
+        return None
+    whole = len(best.axes.scale) == len(prepared.columns)
+    return best.axes, prepared.columns if whole else prepared.columns[~best.left_out]
+
+
+def _ordinary_axes(X: Any, count: int, scaled: bool) -> tuple[Axes, IntArray]:
+    means = Rows(X).means()
+    rows = Rows(X).rescaled(centre=means)
+    spread = np.sqrt(rows.squares() / (rows.n - 1))
+    varies = spread > 8 * np.finfo(X.dtype).eps * np.abs(means)
+    scale = np.where(varies & scaled, spread, 1.0)
+    spectrum = RowsSpectrum(rows.rescaled(scale=scale))
+    return Axes(spectrum.components(min(count, spectrum.nonzero)), scale, None), np.arange(rows.p)

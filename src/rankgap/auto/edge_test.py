@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -49,17 +50,32 @@ class Heights:
         return threshold
 
     @property
-    def clear(self) -> int:
-        """The last k that stands clear of the edge without a lowered bar."""
-        return int(last_true(self.height > np.maximum(self.threshold, CLEAR)))
-
-    @property
     def rank(self) -> int:
         return int(last_true(self.height > self.threshold))
 
 
+class Edge(NamedTuple):
+    """For k = 1, 2, ...: l_k's height over an edge, that edge, and the unit as a share of it."""
+
+    height: Array
+    edge: Array
+    unit: Array
+
+
 def heights(spectrum: Spectrum) -> Heights:
     """The heights of the upper half of the non-zero eigenvalues."""
+    fitted = fitted_edge(spectrum)
+    count = len(fitted.height)
+    if Needs.EIGENVALUES not in spectrum.offers:
+        return Heights(*fitted, np.zeros(count, bool))
+    exact, spread = white_edge(spectrum, count)
+    white = (spread < WHITE_LIMIT) | np.isnan(fitted.height)
+    height, edge, unit = np.where(white, exact, fitted)
+    return Heights(height, edge, unit, white)
+
+
+def fitted_edge(spectrum: Spectrum) -> Edge:
+    """The edge that the next eigenvalues lead up to, whatever their law; NaN if they are few."""
     values = spectrum.values[: spectrum.nonzero]
     short, long = sorted((spectrum.n - 1, spectrum.p))
     whole = Needs.EIGENVALUES in spectrum.offers
@@ -67,28 +83,32 @@ def heights(spectrum: Spectrum) -> Heights:
     count, width = to_edge.shape
     logs = np.log(values / values[-1])
     windows = sliding_window_view(np.append(logs[1:], np.zeros(width)), width)[:count]
-    edge = (windows * to_edge).sum(axis=1)
+    edge = np.where(to_unit.any(axis=1), (windows * to_edge).sum(axis=1), np.nan)
     unit = np.maximum((windows * to_unit).sum(axis=1), 1e-9)
-    local = (logs[:count] - edge) / unit, np.exp(edge) * values[-1], unit
-    if not whole:
-        return Heights(*local, np.zeros(count, bool))
-    *exact, spread = _under_white_noise(values / values[-1], long, count)
-    exact[1] *= values[-1]
-    white = (spread < WHITE_LIMIT) | ~to_unit.any(axis=1)
-    height, edge, unit = np.where(white, exact, local)
-    return Heights(height, edge, unit, white)
+    return Edge((logs[:count] - edge) / unit, np.exp(edge) * values[-1], unit)
 
 
-def _under_white_noise(values: Array, long: int, count: int) -> tuple[Array, Array, Array, Array]:
-    """Height, edge and unit from the mean of the eigenvalues below, and the test that this fits."""
-    removed = np.arange(count)
-    a, b = len(values) - removed, long - removed
+def white_edge(spectrum: Spectrum, count: int) -> tuple[Edge, Array]:
+    """The edge if the eigenvalues below are white noise, and the z-score of the test of that."""
+    smallest = spectrum.values[spectrum.nonzero - 1]
+    values, removed = spectrum.values[: spectrum.nonzero] / smallest, np.arange(count)
+    a, b = len(values) - removed, max(spectrum.n - 1, spectrum.p) - removed
     centre, scale = largest_eigenvalue_law(a, b)
     first, second = (np.cumsum(values[:0:-1] ** i)[::-1][:count] for i in (1, 2))
     level = first / (a * b - centre - TW_MEAN * scale)
     # John's test of sphericity. Without its top eigenvalue a white bulk scores -1 on average.
     spread = ((b - 1) * ((a - 1) * second / first**2 - 1) - a) / 2 + 1
-    return (values[:count] / level - centre) / scale, centre * level, scale / centre, spread
+    height = (values[:count] / level - centre) / scale
+    return Edge(height, centre * level * smallest, scale / centre), spread
+
+
+def sampling_unit(spectrum: Spectrum, count: int) -> Array:
+    """One Tracy-Widom unit of white noise as a share of its edge, after 0, 1, ... factors."""
+    removed = np.arange(count)
+    centre, scale = largest_eigenvalue_law(
+        np.maximum(spectrum.n - 1 - removed, 1), np.maximum(spectrum.p - removed, 1)
+    )
+    return scale / centre
 
 
 @lru_cache(maxsize=16)

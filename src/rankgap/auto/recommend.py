@@ -1,0 +1,147 @@
+"""From a spectrum to the probability of each rank, and the answer that follows."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from rankgap.auto import network
+from rankgap.auto.counts import Logarithm
+from rankgap.auto.detectable import above_noise, plainly_correlated
+from rankgap.auto.edge_test import heights
+from rankgap.auto.features import Evidence, features
+from rankgap.auto.notes import OnlyLeading
+from rankgap.auto.reason import NoNoise, Reason
+from rankgap.auto.tame import Tamed, Units, tame
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.notes import Note
+from rankgap.core.selection import Selection
+from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
+
+PLAUSIBLE = 0.9
+MIDDLE = (0.4, 0.6)
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The detectable components: `vectors` act on the columns after `logarithm` and `scale`."""
+
+    vectors: Array
+    scale: Array
+    logarithm: Logarithm | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recommendation(Selection):
+    """`auto`'s answer. Its `rank` counts the major factors, and its `curve` is `probabilities`.
+
+    Attributes
+    ----------
+    probabilities
+        Of the ranks 0, 1, ...; any that lie beyond have none.
+    plausible
+        The lowest and highest member of the smallest set of ranks that holds 90%.
+    detectable
+        The components that stand above the noise, minor ones included.
+    values, edge
+        The eigenvalues that were counted, after any rescaling, and the edge of their noise.
+    white
+        Whether that noise passed for white.
+    left_out
+        The columns, or in wide data the rows, that others determine up to rounding.
+    axes
+        The components that were counted, if the input was a matrix with noise in it.
+    """
+
+    probabilities: Array
+    plausible: tuple[int, int]
+    detectable: int
+    reason: Note
+    values: Array
+    edge: float
+    white: bool
+    left_out: BoolArray = field(default_factory=lambda: np.zeros(0, bool))
+    axes: Axes | None = None
+
+
+def recommend(spectrum: Spectrum, units: Units, weights: str | Path) -> Recommendation:
+    if isinstance(spectrum, MatrixSpectrum) and units != "keep":
+        spectrum = spectrum.correlation
+    if spectrum.noiseless:
+        return _numerical_rank(spectrum)
+    tamed = tame(spectrum, units) if isinstance(spectrum, MatrixSpectrum) else None
+    if tamed is None or units == "keep":
+        # In kept units a column of large variance is a component, whatever its shape.
+        evidence = Evidence(tamed.counted.spectrum if tamed else spectrum)
+    else:
+        evidence = Evidence.of(tamed)
+    chances = network.probabilities(network.load(weights), features(evidence))
+    rank, plausible = summarise(chances)
+    counted, test = evidence.counted, heights(evidence.counted)
+    detectable, floor = above_noise(counted, evidence.plain, rank)
+    other = int(np.argmax(chances * (np.arange(len(chances)) != rank)))
+    reason = Reason(
+        rank=rank,
+        chance=float(chances[rank]),
+        runner_up=(other, float(chances[other])),
+        plausible=plausible,
+        detectable=detectable,
+        last=float(spectrum.values[rank - 1]) if rank else None,
+        following=float(spectrum.values[rank]),
+        correlated=plainly_correlated(evidence.plain) if evidence.plain else not test.white[0],
+        floor=floor,
+    )
+    # Past the last window, the next eigenvalue is the best guess at the edge.
+    fitted = detectable < len(test.edge) and np.isfinite(test.edge[detectable])
+    leading = () if Needs.EIGENVALUES in spectrum.offers else (OnlyLeading(),)
+    return Recommendation(
+        rank=np.asarray(rank),
+        curve=chances,
+        bound=len(spectrum.values),
+        notes=tamed.notes if tamed else leading,
+        probabilities=chances,
+        plausible=plausible,
+        detectable=detectable,
+        reason=reason,
+        values=counted.values,
+        edge=float(test.edge[detectable] if fitted else counted.values[detectable]),
+        white=bool(test.white[min(detectable, len(test.white) - 1)]),
+        left_out=tamed.left_out if tamed else np.zeros(0, bool),
+        axes=_axes(tamed, evidence, max(detectable, 1)) if tamed else None,
+    )
+
+
+def summarise(chances: Array) -> tuple[int, tuple[int, int]]:
+    """The rank to give, and the ends of the smallest set that holds 90%.
+
+    The rank is the likeliest of those near the median. That is the likeliest of all whenever it
+    has 40%. Short of that, the likeliest jumps between distant peaks as the data change a little.
+    """
+    first, last = np.searchsorted(np.cumsum(chances), MIDDLE)
+    order = np.argsort(-chances, kind="stable")
+    held = order[: np.searchsorted(np.cumsum(chances[order]), PLAUSIBLE) + 1]
+    return int(first + chances[first : last + 1].argmax()), (int(held.min()), int(held.max()))
+
+
+def _axes(tamed: Tamed, evidence: Evidence, count: int) -> Axes:
+    vectors = evidence.vectors
+    if vectors is None or vectors.shape[1] < count:
+        vectors = tamed.counted.components(count)[0]
+    return Axes(vectors[:, :count].copy(), tamed.scale, tamed.logarithm)
+
+
+def _numerical_rank(spectrum: Spectrum) -> Recommendation:
+    rank = spectrum.nonzero
+    certain = (np.arange(rank + 1) == rank).astype(float)
+    return Recommendation(
+        rank=np.asarray(rank),
+        curve=certain,
+        bound=len(spectrum.values),
+        probabilities=certain,
+        plausible=(rank, rank),
+        detectable=rank,
+        reason=NoNoise(rank),
+        values=spectrum.values,
+        edge=0.0,
+        white=False,
+    )

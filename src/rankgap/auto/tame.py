@@ -1,0 +1,118 @@
+"""Cleaning and rescaling the data until their noise ends in a regular edge."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from rankgap.auto.components import Decomposition
+from rankgap.auto.counts import Logarithm, as_counts
+from rankgap.auto.edge_test import heights
+from rankgap.auto.equalise import equalise
+from rankgap.auto.notes import ClippedCells, KeptUnits, ReweightedRows, TookLogarithms
+from rankgap.auto.units import in_shared_units
+from rankgap.auto.wild_cells import clip_wild_cells
+from rankgap.core.arrays import Array, BoolArray
+from rankgap.core.notes import Note
+from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
+from rankgap.prepare.dependence import near_dependents, relations
+
+Units = Literal["judge", "keep", "ignore"]
+CLEAR_GAP = 1.3
+
+
+@dataclass(frozen=True)
+class Tamed:
+    """The matrix that is counted, and how it came from the data.
+
+    Attributes
+    ----------
+    counted
+        Its decomposition.
+    plain
+        The data before cleaning and equalising; standardised, unless their units are kept.
+    noise
+        Each column's noise as a share of its variance, up to a common factor.
+    scale
+        What each column was divided by.
+    row_noise
+        What each row's variance was divided by.
+    left_out
+        The columns, or in wide data the rows, that others determine up to rounding.
+    logarithm
+        What was applied to raw counts before all else.
+    """
+
+    counted: Decomposition
+    plain: MatrixSpectrum
+    noise: Array
+    scale: Array
+    row_noise: Array
+    left_out: BoolArray
+    notes: tuple[Note, ...]
+    logarithm: Logarithm | None = None
+
+
+def tame(spectrum: MatrixSpectrum, units: Units = "judge") -> Tamed:
+    """Clean and equalise. Counts stay raw only if their factors end more clearly that way."""
+    recorded = spectrum.unscaled
+    counts = as_counts(recorded) if isinstance(recorded, RowsSpectrum) and units != "keep" else None
+    raw = _tame(spectrum, units)
+    if counts is None:
+        return raw
+    logarithm = Logarithm.of(counts)
+    rows = logarithm(counts).held()
+    logged = _tame(RowsSpectrum(rows.rescaled(centre=rows.means())), units)
+    (on_raw, raw_gap), (on_logs, log_gap) = _count_and_gap(raw), _count_and_gap(logged)
+    if logged.left_out.any() or (on_raw <= on_logs and raw_gap > max(log_gap, CLEAR_GAP)):
+        return raw
+    return replace(logged, logarithm=logarithm, notes=(TookLogarithms(), *logged.notes))
+
+
+def _count_and_gap(tamed: Tamed) -> tuple[int, float]:
+    spectrum = tamed.counted.spectrum
+    count = heights(spectrum).rank
+    return count, spectrum.values[max(count - 1, 0)] / spectrum.values[count]
+
+
+def _rounded_relations(plain: MatrixSpectrum) -> BoolArray:
+    found = near_dependents(plain)
+    if found.sum() > 1:
+        gram = plain.gram if plain.by_columns else plain.gram + plain.values[0] / plain.n
+        # Several relations that each take in every line are the noise under many strong factors.
+        found &= np.mean(np.abs(relations(gram, int(found.sum()))[1]) < 0.01) > 0.15
+    return found
+
+
+def _tame(plain: MatrixSpectrum, units: Units) -> Tamed:
+    notes: list[Note] = []
+    rescale, left_out = units != "keep", np.zeros(0, bool)
+    if rescale:
+        plain = plain.correlation
+        if (left_out := _rounded_relations(plain)).any():
+            plain = plain.unscaled.subset(np.flatnonzero(~left_out)).correlation
+    start, variances = plain, plain.unscaled.variances / plain.variances
+    if isinstance(start, RowsSpectrum):
+        rows, wild = clip_wild_cells(start.rows)
+        if wild:
+            start = RowsSpectrum(rows)
+            if rescale:
+                variances, start = variances * start.variances, start.correlation
+            notes.append(ClippedCells(wild))
+    typical = float(np.median(plain.values[: plain.nonzero]))
+    equal = equalise(start, typical, columns=rescale)
+    if uneven := int(np.sum(equal.rows > 2)):
+        notes.append(ReweightedRows(uneven))
+    counted, noise = equal.spectrum, equal.columns * variances
+    if units == "judge" and (shared := in_shared_units(counted, noise)):
+        counted, noise = shared, np.full_like(noise, np.median(noise))
+        notes.append(KeptUnits())
+    return Tamed(
+        Decomposition(counted),
+        plain,
+        equal.columns,
+        np.sqrt(noise),
+        equal.rows,
+        left_out,
+        tuple(notes),
+    )

@@ -1,0 +1,1 @@
+"""Draws the prior, and fits the weights of `auto` to it."""
