@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,12 @@ import pytest
 
 import rankgap
 from rankgap import InputError
+from rankgap.pipeline import recommend
+from rankgap.prepare.polychoric import latent_correlation
+from rankgap.report import diagnosis
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
-from samples import factor_data
+from samples import factor_data, items, loaded
 
 
 def noted(result, text):
@@ -153,3 +157,110 @@ def test_a_bad_request_gets_one_line(keywords, message):
     with pytest.raises(InputError, match=message) as caught:
         rankgap.estimate(factor_data(), **keywords)
     assert "\n" not in str(caught.value)
+
+
+EQUAL_NOISE = ["minka", "kn", "aic", "gic", "gavish_donoho"]
+
+
+def test_each_method_reads_the_matrix_that_suits_its_model():
+    x = loaded(np.random.default_rng(0), 300, 50)
+    result = rankgap.estimate(x, methods=[*EQUAL_NOISE, "act", "ic2"])
+    assert set(result.ranks.values()) == {3}
+    assert [row["matrix"] for row in result.rows()] == ["covariance"] * 5 + ["correlation"] * 2
+    assert noted(result, "except for minka, kn, aic, gic, gavish_donoho")
+    assert rankgap.estimate(cov=np.cov(x.T), n=300, methods="minka").ranks == {"minka": 3}
+    assert rankgap.estimate(x, methods="minka", scale=True).ranks["minka"] > 10
+
+
+@pytest.mark.parametrize("shape", [(300, 50), (60, 400)])
+@pytest.mark.parametrize("columns", [1, 25])
+def test_columns_in_other_units_have_those_methods_read_correlations(shape, columns):
+    x = factor_data(*shape, strength=shape[1] / 4)
+    x[:, :columns] *= 1000
+    assert rankgap.estimate(x, methods="gavish_donoho").ranks == {"gavish_donoho": 3}
+
+
+def survey(*, bodies):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(items(rng, 400, 15, 3)).add_prefix("Q")
+    if not bodies:
+        return frame.assign(age=rng.integers(18, 80, 400))
+    sizes = 10 * (rng.standard_normal((400, 1)) + 0.5 * rng.standard_normal((400, 4)))
+    frame[["height", "weight", "waist", "hip"]] = sizes + np.array([170, 70, 85, 100])
+    return frame
+
+
+def test_an_age_beside_items_is_pointed_out_and_makes_them_no_counts():
+    result = rankgap.estimate(survey(bodies=False))
+    assert (result.rank, result.columns[-1]) == (3, "age")
+    assert noted(result, "except for column 'age'")
+    assert not noted(result, "counts")
+
+
+def test_columns_unlike_the_items_are_set_aside_where_they_change_the_answer():
+    frame = survey(bodies=True)
+    result = rankgap.estimate(frame)
+    assert (result.rank, result.columns) == (3, tuple(frame.columns[:15]))
+    assert noted(result, "With them the answer is 4")
+    assert rankgap.estimate(frame, columns="*").rank == 4
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_verdict_never_contradicts_the_printed_rank(seed):
+    rng = np.random.default_rng(seed)
+    x = factor_data(150, 30, 4, strength=rng.uniform(1, 6), seed=seed) * rng.uniform(0.7, 1.3, 30)
+    result = rankgap.estimate(x, scale=bool(seed % 2))
+    page = result.page()
+    assert page.header[-1] == f"assuming that {result.rank} is right"
+    for row, line in list(zip(result.rows(), page.rows, strict=True))[1:]:
+        off = row["rank"] - result.rank
+        words, outcome = (
+            (f"{off} more", "overcount") if off > 0 else (f"{-off} fewer", "undercount")
+        )
+        assert line[-1].startswith(words if off else "agrees")
+        assert row["expected"] in (None, outcome if off else "right")
+
+
+def test_the_output_gives_the_answer_the_data_what_was_done_and_then_the_methods():
+    frame = pd.DataFrame(factor_data(200, 12)).add_prefix("v").assign(flat=1.0)
+    text = repr(rankgap.estimate(frame))
+    share = np.linalg.eigvalsh(frame.iloc[:, :12].corr())[-1] / 12
+    parts = ["3 factors", "Columns: v0, v1", f"{share:.1%}", "constant column 'flat'", "minka"]
+    assert sorted(parts, key=text.index) == parts
+
+
+def test_json_holds_the_probabilities_eigenvalues_and_columns():
+    x = np.c_[np.ones(200), factor_data(200, 12)]
+    found = json.loads(json.dumps(rankgap.estimate(x).to_dict()))
+    assert (np.argmax(found["probabilities"]), found["detectable"]) == (3, 3)
+    assert np.allclose(found["eigenvalues"], np.linalg.eigvalsh(np.corrcoef(x[:, 1:].T))[::-1])
+    assert found["columns"] == list(range(2, 14))
+
+
+def test_the_scree_plot_tells_major_from_minor_components():
+    result = rankgap.estimate(factor_data())
+    best = replace(result.advice.best, rank=np.asarray(2), detectable=3)
+    axes = replace(result, _advice=replace(result.advice, best=best)).plot().axes[0]
+    drawn = {line.get_label(): list(line.get_ydata()) for line in axes.lines}
+    assert drawn["factors"] == list(result.eigenvalues[:2])
+    assert drawn["minor components"] == [result.eigenvalues[2]]
+
+
+def test_a_result_is_frozen_and_leaves_the_recommendation_until_it_is_used(monkeypatch):
+    calls = []
+    monkeypatch.setattr(diagnosis, "recommend", lambda *a: calls.append(1) or recommend(*a))
+    result = rankgap.estimate(factor_data(), methods="ed")
+    assert (result.ranks, calls) == ({"ed": 3}, [])
+    assert (result.rank, result.detectable, calls) == (3, 3, [1])
+    with pytest.raises(FrozenInstanceError):
+        result.n = 0
+
+
+def test_only_methods_that_are_valid_on_polychoric_correlations_read_them():
+    x = items(np.random.default_rng(0))
+    result = rankgap.estimate(x, correlation="polychoric")
+    assert np.allclose(result.eigenvalues, np.linalg.eigvalsh(latent_correlation(x).matrix)[::-1])
+    assert (result.rank, result.ranks["map"], result.answers["map"].matrix) == (4, 4, "polychoric")
+    assert "not valid on polychoric" in result.answers["kn"].refusal
+    with pytest.raises(InputError, match="without covariates"):
+        rankgap.estimate(x, correlation="polychoric", covariates=np.arange(400))

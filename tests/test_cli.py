@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -116,3 +117,45 @@ def test_standard_input(run, tmp_path):
 def test_help_does_not_load_numpy():
     code = "import sys, rankgap.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_preparing_options_reach_both_commands(run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(factor_data(150, 20, 2).cumsum(0)).add_prefix("v").round(4)
+    frame = frame.mask(rng.random(frame.shape) < 0.005, -777.5).assign(site=["a", "b"] * 75)
+    frame.to_csv("y.csv", index=False, sep="|")
+    flags = (
+        "y.csv --columns 3:12 --missing -777.5 --transform diff --covariates site --sep | --json"
+    )
+    same = {"columns": "v2:v11", "missing": -777.5, "transform": "diff", "covariates": "site"}
+    found, expected = (
+        json.loads(run("estimate", *flags.split())[1]),
+        rankgap.estimate(frame, **same),
+    )
+    assert (found["n"], found["columns"]) == (148, list(frame.columns[2:12]))
+    assert np.allclose(found["eigenvalues"], expected.eigenvalues)
+    test = json.loads(run("lrt", *flags.split(), "--k", "2")[1])
+    assert test["statistic"] == pytest.approx(rankgap.lrt(frame, 2, **same).statistic)
+
+
+def test_a_doubtful_code_names_the_flag_that_settles_it(run):
+    answers = np.random.default_rng(0).choice([-1, 1, 2, 3, 4, 5], (200, 8))
+    pd.DataFrame(answers).add_prefix("q").to_csv("q.csv", index=False)
+    code, _, err = run("estimate", "q.csv")
+    assert (code, "--missing -1 if it does, or --missing keep" in err) == (2, True)
+    assert "Filled" in run("estimate", "q.csv", "--missing", "-1")[1]
+    assert run("estimate", "q.csv", "--missing", "keep")[1].startswith("0 factors")
+
+
+def test_a_report_is_saved_beside_the_printed_answer(run, tmp_path):
+    assert run("estimate", "x.csv", "--report", "r.html")[1].startswith("2 factors")
+    assert "v19" in (tmp_path / "r.html").read_text()
+
+
+def test_a_name_that_the_outputs_encoding_lacks_is_escaped(run):
+    pd.read_csv("x.csv").rename(columns={"v0": "年龄"}).to_csv("named.csv", index=False)
+    command = [sys.executable, "-m", "rankgap", "estimate", "named.csv"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
+    )
+    assert (done.returncode, rb"\u5e74\u9f84" in done.stdout) == (0, True)

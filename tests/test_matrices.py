@@ -272,3 +272,20 @@ def test_a_known_covariance_is_matched_by_name():
         rankgap.lrt(frame, sigma=frame.cov().iloc[1:, 1:])
     with pytest.raises(InputError, match="no option 'level'"):
         rankgap.lrt(frame, k=3, level=0.01)
+
+
+def test_a_pairwise_matrix_with_a_small_negative_eigenvalue_is_mended():
+    frame = pd.DataFrame(strong(300, 30, size=0.8))
+    matrix = frame.mask(np.random.default_rng(1).random(frame.shape) < 0.4).corr()
+    assert np.linalg.eigvalsh(matrix)[0] < -0.05
+    result = rankgap.estimate(cov=matrix, n=108)
+    assert result.rank == 3
+    assert "made positive definite" in result.notes[0]
+
+
+def test_some_columns_of_a_matrix():
+    frame = pd.DataFrame(strong()).add_prefix("v")
+    result = rankgap.estimate(cov=frame.corr(), n=300, columns="v3:v20")
+    assert np.allclose(
+        result.eigenvalues, np.linalg.eigvalsh(frame.loc[:, "v3":"v20"].corr())[::-1]
+    )

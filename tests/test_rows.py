@@ -53,3 +53,13 @@ def test_spectra_match_numpy(shape):
     np.testing.assert_allclose(np.abs(spectrum.components(2)), np.abs(vectors[:, :-3:-1]))
     expected = np.linalg.eigvalsh(np.corrcoef(x.T))[::-1][:m]
     np.testing.assert_allclose(spectrum.correlation.values, expected)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("shape", [(700, 45), (45, 700)])
+def test_a_wide_gram_matrix_is_built_in_panels_without_syrk(shape, order, monkeypatch):
+    monkeypatch.setattr("rankgap.core.rows.WIDEST_SYRK", 40)
+    monkeypatch.setattr("rankgap.core.rows.PANEL", 16)
+    monkeypatch.setattr("rankgap.core.rows.dsyrk", None)
+    x = np.random.default_rng(0).standard_normal(shape).copy(order)
+    assert np.allclose(Rows(x).gram(), x.T @ x if shape[0] > shape[1] else x @ x.T)

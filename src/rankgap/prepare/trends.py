@@ -84,7 +84,10 @@ def transformed(cells: Cells, transform: str) -> Cells:
             )
         note = FredCodes(int(LAGS[codes].max()))
     elif (logged := _if_wandering(cells)) is not None:
-        codes, note = np.where(logged, CODES["logdiff"], CODES["diff"]), Differenced(logged.sum())
+        codes, note = (
+            np.where(logged, CODES["logdiff"], CODES["diff"]),
+            Differenced(int(logged.sum())),
+        )
     else:
         return cells
     return _coded(cells, codes).noting(note)
