@@ -38,7 +38,7 @@ def measure():
         )
         ours = fastest(RANKGAP, "estimate", text, runs=2)
         yield within(
-            "`rankgap estimate`, 100000 x 100 CSV", "pandas and floor", ours, python(floor, 2)
+            "`rankgap estimate`, 100000 x 100 CSV", "pandas and floor", ours, python(floor, 2), 2
         )
 
         loadings, rng = sample(5, 200) / 3, np.random.default_rng(0)

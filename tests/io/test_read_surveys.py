@@ -115,9 +115,10 @@ def test_an_unknown_scale_is_refused(read, numbers):
         np.testing.assert_array_equal(read(frame.to_csv(index=False), drop="Q*").values, measured)
 
 
-def test_one_graded_column_names_groups():
+def test_an_experiments_levels_name_groups():
     measured = np.random.default_rng(0).normal(size=(30, 3))
-    table = as_table(pd.DataFrame(measured).assign(dose=["low", "medium", "high"] * 10))
+    levels = ["low", "medium", "high"] * 10
+    table = as_table(pd.DataFrame(measured).assign(dose=levels, heat=sorted(levels)))
     np.testing.assert_array_equal(table.values, measured)
     assert table.others["dose"][:2].tolist() == ["low", "medium"]
 
@@ -136,7 +137,7 @@ TOOLS = {
     "Qualtrics through R": "Progress,Duration..in.seconds.,LocationLongitude,Q_RecaptchaScore",
     "Qualtrics, trimmed": "Progress,Duration (in seconds)",
     "SurveyMonkey": "Respondent ID,Collector ID,Custom Data 1",
-    "LimeSurvey": "id,lastpage,startlanguage,seed,interviewtime,groupTime81",
+    "LimeSurvey": "id,lastpage,startlanguage,seed,interviewtime,groupTime81,Q1Time",
     "LimeSurvey, full text": "Response ID,Last page,Start language,Seed,Total time",
     "REDCap": "record_id,redcap_repeat_instance,mood_complete",
     "SoSci": "CASE,QUESTNNR,TIME001,TIME_SUM,FINISHED,MAXPAGE,MISSING",
@@ -159,6 +160,13 @@ def test_a_tools_own_columns_are_set_aside(read, tool, worded):
         np.testing.assert_array_equal(table.others[own[-1]], noise[:, -1])
         assert repr(own[1]) in said(table)
     assert read(frame.to_csv(index=False), columns=["Q?", own[1]]).names == (own[1], *ITEMS)
+
+
+def test_items_that_resemble_a_tools_columns():
+    names = ("SC1", "SC2", "SleepTime", "Incomplete")
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 4)), columns=names)
+    for own in ("ResponseId,RecordedDate", "lastpage,startlanguage"):
+        assert as_table(pd.DataFrame(1.5, range(20), own.split(",")).join(frame)).names == names
 
 
 def test_everyday_names_alone_are_variables():

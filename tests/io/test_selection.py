@@ -59,6 +59,7 @@ def test_columns_of_bare_matrices(tmp_path):
     np.testing.assert_array_equal(
         read_table(tmp_path / "x.npy", drop="1,3-7").values, values[:, [1, 7]]
     )
+    assert as_table(values, columns="*").values is values
     table = as_table(sparse.coo_array(values), columns="2-3,8")
     np.testing.assert_array_equal(table.values.toarray(), values[:, [1, 2, 7]])
     assert table.names == ("column 2", "column 3", "column 8")

@@ -13,22 +13,27 @@ from rankgap.io import scales
 from rankgap.io.arrow import pick
 from rankgap.io.grid import MISSING, NUMBER, WORD, Grid
 from rankgap.io.notes import CodedAnswers, YesNo
+from rankgap.io.numerals import LETTER
 from rankgap.io.selection import Names, title
 
 Coding = dict[int, tuple[tuple[str, int], ...]]
 """For each column that was coded, its answers with their numbers, or nothing for yes and no."""
 
 _BATTERY = 3  # columns with the same answers, from which on they are a questionnaire's items
+_MANY = 5  # more than an experiment has factors with the same levels
 _LEVELS = 11  # of the longest scale, which runs from 0 to 10
-_NUMBERED = r"^\(?(-?\d\d?) *(?:[-=:.)(\x{2013}] *| )\pL\D*$|^\pL\D*[ (=](-?\d\d?)\)$|^AO?(\d\d?)$"
+_NUMBERED = (
+    rf"^\(?-?\d\d? *(?:[-=:.)(\x{{2013}}] *| ){LETTER}\D*$"
+    rf"|^{LETTER}\D*[ (=]-?\d\d?\)$|^AO?\d\d?$"
+)
 
 
 def code_answers(grid: Grid) -> Coding:
     """Turn worded answers into numbers, in place. Words that fit no scale stay words."""
     coding = _numbered(grid)
     words = (grid.kinds == WORD).sum(axis=0, dtype=np.int32)
-    wordy = words > (grid.kinds == NUMBER).sum(axis=0, dtype=np.int32)
-    columns = {j: _Column(grid, j) for j in np.flatnonzero(wordy).tolist() if _few_levels(grid, j)}
+    wordy = np.flatnonzero(words > (grid.kinds == NUMBER).sum(axis=0, dtype=np.int32)).tolist()
+    columns = {j: _Column(grid, j) for j in wordy if _few_levels(grid, j)}
     offers: dict[int, dict[str, scales.Steps]] = {}
     for j, column in columns.items():
         pair, options = scales.yes_no(column.counts), scales.scales(column.counts)
@@ -41,8 +46,8 @@ def code_answers(grid: Grid) -> Coding:
             coding[j] = ()
         else:
             offers[j] = {name: options[name] for name in options if covers[name] == best}
-    # One column of "low" and "high" in a table of measurements names groups.
-    if len(offers) < 2:
+    # A column or two of "low" and "high" in a table of measurements name groups.
+    if len(offers) < _BATTERY:
         return coding
     votes = Counter(name for options in offers.values() for name in options)
     groups: dict[str, dict[int, scales.Steps]] = defaultdict(dict)
@@ -50,7 +55,8 @@ def code_answers(grid: Grid) -> Coding:
         name = max(options, key=votes.__getitem__)
         groups[name][j] = {a: step for a, step in options[name].items() if a in columns[j].counts}
     for group in groups.values():
-        coding |= _code_scale(group, columns)
+        if len(offers) >= _MANY or len({s for steps in group.values() for s in steps.values()}) > 2:
+            coding |= _code_scale(group, columns)
     return coding
 
 
@@ -148,7 +154,7 @@ def refuse_unknown_scale(grid: Grid, text: Sequence[int], names: Names, variable
     spread = Counter(level for found in levels.values() for level in found)
     shared = {level for level, count in spread.items() if count >= _BATTERY}
     items = [j for j, found in levels.items() if 2 * len(found & shared) > len(found)]
-    if len(items) >= max(_BATTERY, min(variables / 2, 5)):
+    if len(items) >= max(_BATTERY, min(variables / 2, _MANY)):
         answers = listing([quoted(level) for level in sorted(levels[items[0]])], 4)
         raise InputError(
             f"Columns {listing([title(names, j) for j in items], 3)} hold answers whose order is "

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 # For each tool: names that give it away, how many of them it takes, and its other columns.
-# Google Forms adds only a timestamp and an address, which are labels anyway.
+# Google and Microsoft Forms add only times, addresses and an ID, which are labels anyway.
 _SURVEY_TOOLS = {
     "Qualtrics": (
         "durationinseconds|responseid|recordeddate|location(latitude|longitude)|ipaddress"
         "|distributionchannel|userlanguage|externalreference|recipient(lastname|firstname|email)",
         2,
-        r"(start|end)date|status|responsetype|progress|finished|responseset|locationaccuracy|sc\d+"
+        r"(start|end)date|status|responsetype|progress|finished|responseset|locationaccuracy|sc0"
         r"|externaldatareference|q(recaptcha|relevantid|totalduration|ballotbox|duplicate).*"
         r"|.*(firstclick|lastclick|pagesubmit|clickcount)|(q|fl)\d+do\w*|q\d+(other)?text",
     ),
@@ -31,14 +31,9 @@ _SURVEY_TOOLS = {
         r"|datelastaction|interviewtime|totaltime|(group|question)time.*",
     ),
     "REDCap": (
-        r"recordid|redcap.+|survey(timestamp|identifier)|.*complete\Z",
+        r"recordid|redcap.+|survey(timestamp|identifier)|.{3,}complete\Z",
         1,
         r".*complete\d*|.*timestamp|repeatinstance|repeatinstrument|eventname",
-    ),
-    "Microsoft Forms": (
-        "starttime|completiontime|lastmodifiedtime",
-        2,
-        "id|email|name|totalpoints",
     ),
     "SoSci Survey": (
         "questnnr|lastdata|maxpage|timesum|degtime|timersi",
@@ -86,6 +81,9 @@ def survey_columns(names: Sequence[str]) -> list[int]:
     for telling, enough, rest in _SURVEY_TOOLS.values():
         if len(signs := _matching(telling, plain)) >= enough:
             found.update(signs, _matching(rest, plain))
+    # After its total, LimeSurvey adds a time for each question, under the question's name.
+    if total := _matching("interviewtime", plain):
+        found.update(j for j in _matching(".*time", plain) if j >= total[0])
     return sorted(found)
 
 

@@ -15,7 +15,7 @@ from rankgap.io.layout import CODES, Body, under_header
 from rankgap.io.marks import read_marks
 from rankgap.io.notes import Label, OrderedCategories
 from rankgap.io.selection import Codes, Columns, choose_columns, split_codes, title
-from rankgap.io.table import Table, check_shape, checked
+from rankgap.io.table import Table, as_slice, check_shape, checked
 from rankgap.io.variables import hinting, tabulate
 
 _HEADER_ROWS = 2  # that a survey tool may write under the names
@@ -98,7 +98,7 @@ def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
             decimal, notes = numerals.decimal_mark(cells, ",")
         grid = Grid.parse(cells, np.full(n, len(text)), lines, decimal, "row").spread(text, p)
         rest = np.setdiff1d(np.arange(p), text)
-        grid.put(slice(None), rest, frame.iloc[:, rest].to_numpy(float, na_value=np.nan))
+        grid.put(slice(None), as_slice(rest), frame.iloc[:, rest].to_numpy(float, na_value=np.nan))
     else:
         dtype = np.result_type(*set(dtypes))
         plain = all(isinstance(own, np.dtype) for own in set(frame.dtypes))

@@ -122,8 +122,8 @@ class Grid:
         return extents(self.kinds != BLANK)
 
     def find(self, pattern: str) -> tuple[IntArray, IntArray]:
-        """The rows and columns of the words that match a regular expression, in any letter case."""
-        hits = matches(self.spellings, f"(?i){pattern}")
+        """The rows and columns of the words that match a regular expression."""
+        hits = matches(self.spellings, pattern)
         if not hits.any():
             return np.arange(0), np.arange(0)
         i, j = np.nonzero(hits[self.spelled] & (self.kinds == WORD))
@@ -131,7 +131,10 @@ class Grid:
 
     def put(self, i: Any, j: Any, values: Any) -> None:
         """Give cells a value, or make them missing with NaN. They keep their text."""
-        self.numbers[i, j], self.kinds[i, j] = values, np.where(np.isnan(values), MISSING, NUMBER)
+        self.numbers[i, j], self.kinds[i, j] = (
+            values,
+            np.int8(NUMBER) - np.isnan(values),
+        )  # or MISSING
 
     def texts(self, i: Any, j: Any) -> list[str]:
         """The cells in rows `i` and columns `j`, which index as they would an array."""

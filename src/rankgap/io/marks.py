@@ -26,7 +26,7 @@ def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
 def _declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
     if not missing:
         return []
-    i, j = grid.find("|".join(rf"^\Q{word}\E$" for word in missing))
+    i, j = grid.find("(?i)" + "|".join(rf"^\Q{word}\E$" for word in missing))
     grid.put(i, j, np.nan)
     found = tuple(map(quoted, sorted(set(grid.texts(i, j)))))
     return [MissingCodes(found, len(i))] if found else []
@@ -49,7 +49,7 @@ def _units(grid: Grid) -> list[Note]:
 
 def _flags(grid: Grid) -> list[Note]:
     """Eurostat's 102.8 p, and its : c for a value that is withheld."""
-    i, j = grid.find(rf"^(?-i:(:|{_DIGITS}){numerals.FLAG})$")
+    i, j = grid.find(rf"^(:|{_DIGITS}){numerals.FLAG}$")
     texts = grid.texts(i, j)
     # A letter after every whole number of its column may be part of a label, such as "3 b".
     if NUMBER not in grid.kinds[1:, np.unique(j)] and not re.search("[.:]", "".join(texts)):

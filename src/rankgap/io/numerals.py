@@ -23,7 +23,8 @@ _GROUP = r"[,'\x{2019}\pZ]"
 _WHOLE = rf"(?:\d+|[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
 _NUMBER = rf"^[-+]?(?:(?:{_WHOLE}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
 FLAG = r" +\(?[bcdefimnprsuvz]{1,3}\)?"  # Eurostat's: break, estimate, provisional and so on
-UNIT = r"\pZ?[\pL°][\pL°/²³]{0,7}"
+LETTER = r"[^[:digit:][:space:][:punct:]]"  # \pL takes milliseconds to compile
+UNIT = rf"\pZ?{LETTER}(?:{LETTER}|/){{0,7}}"
 _SAMPLE = 20_000
 
 

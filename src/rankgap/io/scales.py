@@ -72,7 +72,7 @@ _OPPOSITES = {"false": "true", "difficult": "easy", "negative": "positive", "opp
 _NO_ANSWER = re.compile(
     r"(i )?(dont|do not) know|dk|not sure|unsure|no opinion|not applicable|does not apply"
     r"|(i )?prefer not to (say|answer)|refused?|refusal|no answer|not answered|no response"
-    r"|skipped|missing|weiß nicht|keine angabe|ne sais pas|no sabe"
+    r"|skipped|missing|unknown|weiß nicht|keine angabe|ne sais pas|no sabe"
 )
 
 

@@ -45,7 +45,7 @@ def resolve(wanted: Columns | None, names: Names, width: int, keyword: str) -> d
             if (low := single(word[: mark.start()])) and (high := single(word[mark.end() :])):
                 return range(min(low + high), max(low + high) + 1)
         pattern = word.replace("[", "[[]")  # LimeSurvey's names hold brackets
-        return [j for j, name in enumerate(names or ()) if fnmatchcase(name, pattern)]
+        return [j for j, name in enumerate(names or [""] * width) if fnmatchcase(name, pattern)]
 
     found: dict[int, bool] = {}
     for item in map(str, listed(wanted)):

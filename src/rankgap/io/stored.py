@@ -43,8 +43,11 @@ class Stored:
         return replace(self, shape=shape, read=lambda rows: self[rows, np.array(columns)])
 
     def then(self, step: Callable[[Any], Any]) -> "Stored":
-        """This matrix, with `step` applied to each run of rows as it is read."""
-        return replace(self, read=lambda rows: step(self.read(rows)))
+        """This matrix in floats, with `step` applied to each run of rows as it is read."""
+        dtype = self.dtype if self.dtype.kind == "f" else np.dtype(float)
+        return replace(
+            self, dtype=dtype, read=lambda rows: step(self.read(rows).astype(dtype, copy=False))
+        )
 
     @property
     def T(self) -> "Stored":

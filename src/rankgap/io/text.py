@@ -60,7 +60,7 @@ def _parts(part: Grid, file: io.BytesIO, sep: str, line: int) -> Iterator[Grid]:
         # The end of the file is a part of its own, so that a footnote slows down little else.
         end = max(min(start + _PART_BYTES, len(data) - _HEAD_BYTES), start)
         end = data.find(b"\n", end if end > start else -1) + 1
-        if regular := _regular(data[start:end], part, sep, line):
+        if regular := _regular(memoryview(data)[start:end], part, sep, line):
             part, line = regular, line + len(regular.lines)
             file.seek(end)
         else:
@@ -143,14 +143,15 @@ def _cells(file: io.BytesIO, end: int, sep: str, line: int) -> tuple[pa.Array, I
     return cells, np.array([len(row) for row in rows]), np.array(lines)
 
 
-def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
+def _regular(text: memoryview, above: Grid, sep: str, line: int) -> Grid | None:
     """Lines like those above them, whose columns of numbers Arrow can convert by itself."""
     below = slice(len(above.lines) // 2, None)  # clear of the header
     kinds = above.kinds[below, : above.lengths[-1]].max(axis=0)
     width = len(kinds)
     if sep == ALIGNED or not sep.isascii() or not 1 < width <= _ARROW_WIDTH:
         return None
-    plain = (kinds == NUMBER) & (np.arange(width) > 0)
+    plain = kinds == NUMBER
+    plain[0] &= (np.modf(above.numbers[below, 0])[0] > 0).any()  # or they may be names: 0107
     types = {str(j): pa.float64() if plain[j] else TEXT for j in range(width)}
     try:
         table = pyarrow.csv.read_csv(
@@ -166,13 +167,13 @@ def _regular(text: bytes, above: Grid, sep: str, line: int) -> Grid | None:
     except pa.ArrowInvalid:
         return None
     n, places = table.num_rows, np.flatnonzero(~plain)
-    cells = pa.concat_arrays([chunk for j in places for chunk in table[str(j)].chunks])
+    cells = pa.concat_arrays([strings([]), *(c for j in places for c in table[str(j)].chunks)])
     cells = pick(cells, np.arange(len(cells)).reshape(len(places), n).T.ravel())
     part = Grid.parse(cells, np.full(n, len(places)), line + np.arange(n), above.decimal, "line")
     # Empty lines, quoted line ends, stray quotes and runs of spaces need the general reading.
     stray = matches(cells, '[\n"]').any()
     ends = np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    if stray or n != ends or (sep == " " and (part.kinds == BLANK).any()):
+    if stray or n != ends or (sep == " " and BLANK in part.kinds[:, : len(places)]):
         return None
     grid, top = part.spread(places, width), 0
     where = as_slice(np.flatnonzero(plain))
