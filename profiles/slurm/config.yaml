@@ -3,9 +3,10 @@
 
 executor: slurm
 jobs: 50
-# Each job uses one core. Draws and slow estimators are submitted; millisecond jobs run here.
+# Draws and estimators are submitted, in groups of about `submission_seconds` that each use one core.
+# Tables, plots and the library's millisecond methods run here.
 cores: 1
-local-cores: 2
+local-cores: 1
 # The rules ask for memory and time by n and p, and double both on each retry.
 retries: 2
 default-resources:

@@ -1,6 +1,5 @@
 """Sharing out short jobs among a few submissions, so that a cluster spends its time on the work."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -13,13 +12,10 @@ class Cluster:
     """Gives the heavy rules their `group` and `localrule`."""
 
     def __init__(self, workflow: Any, seconds: float) -> None:
-        self._seconds = seconds
+        self._workflow, self._seconds = workflow, seconds
         # Inside a submission its members are local jobs, which share one worker. Otherwise each
         # would get an `srun` and a Snakemake of its own, at several seconds apiece.
         self.inside = workflow.exec_mode == ExecMode.REMOTE
-        self._sizes = workflow.group_settings.group_components = defaultdict(
-            int, workflow.group_settings.group_components if workflow.group_settings else {}
-        )
         self._groups: dict[tuple[str, ...], str] = {}
         self._open: dict[str, tuple[int, int, float]] = {}
 
@@ -34,7 +30,10 @@ class Cluster:
                     number, members, seconds = number + 1, 0, 0.0
                 self._open[stage] = number, members + 1, seconds + more
                 self._groups[job] = f"{stage}_{number}"
-                self._sizes[self._groups[job]] = MOST_MEMBERS
+                # Snakemake joins only connected jobs, unless it is told how many others may join.
+                if settings := self._workflow.group_settings:
+                    sizes = {self._groups[job]: MOST_MEMBERS, **settings.group_components}
+                    settings.group_components = sizes
             return self._groups[job]
 
         return None if self.inside else name

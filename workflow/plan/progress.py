@@ -31,7 +31,7 @@ class Display(logging.Handler):
     def __init__(self, workflow: Any, seconds: Mapping[str, Callable[[Any], float]]) -> None:
         super().__init__()
         self._workflow, self._seconds = workflow, seconds
-        self._screens = [h for h in logger.handlers if h.name == "DefaultStreamHandler"]
+        self._screens = {h: h.stream for h in logger.handlers if h.name == "DefaultStreamHandler"}
         self._bar = Progress(
             BarColumn(),
             TaskProgressColumn(),
@@ -45,10 +45,14 @@ class Display(logging.Handler):
         self._weights: dict[int, float] = {}
 
     def start(self) -> None:
-        """With `--verbose` or `--quiet`, Snakemake's own output is left as it is."""
+        """`--verbose` shows the detail in place of the bar, and `--quiet progress` neither."""
         dag, settings = self._workflow.dag, self._workflow.output_settings
         self._outputs = [str(file) for job in dag.jobs for file in job.output]
-        if settings.verbose or {"ALL", "PROGRESS"} & {q.name for q in settings.quiet or ()}:
+        if settings.verbose:
+            return
+        for screen in self._screens:
+            screen.addFilter(_is_news)
+        if {"ALL", "PROGRESS"} & {quiet.name for quiet in settings.quiet or ()}:
             return
         for job in dag.needrun_jobs():
             usual = PLOT if job.rule.name.startswith("plot") else SMALL_JOB
@@ -57,11 +61,10 @@ class Display(logging.Handler):
         self._jobs, self._work, self._done = len(self._weights), sum(self._weights.values()), 0.0
         self._started = self._printed = time.monotonic()
         self._task = self._bar.add_task(f"0 of {self._jobs:,} jobs", total=self._work)
-        self._bar.start()
-        for screen in self._screens:
-            screen.addFilter(_is_news)
-            if not self._bar.disable:  # Rich's stand-in writes above the bar
-                screen.setStream(sys.stderr)
+        if not self._bar.disable:
+            self._bar.start()
+            for screen in self._screens:
+                screen.setStream(sys.stderr)  # now Rich's stand-in, which writes above the bar
         logger.addHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -80,11 +83,11 @@ class Display(logging.Handler):
 
     def stop(self) -> None:
         logger.removeHandler(self)
-        if not self._bar.disable:
+        if self._bar.live.is_started:
             self._bar.stop()
-        for screen in self._screens:
+        for screen, stream in self._screens.items():
             screen.removeFilter(_is_news)
-            screen.setStream(sys.stderr)
+            screen.setStream(stream)
 
     def finish(self) -> None:
         """Say where the outputs are."""

@@ -17,8 +17,13 @@ ESTIMATING |= {"missing", "transform", "covariates", "correlation"}
 
 def main(outputs: list[str], spec: dict[str, Any], seed: int) -> None:
     reading = {key: spec[key] for key in READING & spec.keys()}
+    estimating = {key: spec[key] for key in ESTIMATING & spec.keys()}
+    if "columns" in spec:  # the reader chooses, and none of its choice is to be set aside
+        estimating["columns"] = "*"
+        if spec["columns"] in ("*", ["*"]):
+            del reading["columns"]
     table = read_table(spec["path"], square="n" in spec, **reading)
-    result = estimate(table, seed=seed, **{key: spec[key] for key in ESTIMATING & spec.keys()})
+    result = estimate(table, seed=seed, **estimating)
     csv, summary, *figures = outputs
     write_frame(csv, result.to_frame())
     write_text(summary, json.dumps(result.to_dict(), indent=2) + "\n")

@@ -1,6 +1,5 @@
 """LaTeX tables that fit a page. They need the packages booktabs and graphicx."""
 
-import itertools
 import math
 import re
 import unicodedata
@@ -10,8 +9,8 @@ from dataclasses import dataclass
 from rankgap.report.plots.labels import pieces
 
 # The article class at 10 points has the narrowest common page. Widths are in \footnotesize.
-PAGE_POINTS, LETTER_POINTS, GAP_POINTS, PAGE_LINES = 345, 4.0, 8, 44
-WIDEST = 18  # letters, beyond which a column wraps
+PAGE_POINTS, LETTER_POINTS, GAP_POINTS, PAGE_LINES = 345, 3.8, 8, 50
+WIDEST, WIDEST_HEAD = 20, 12  # letters, beyond which a cell or a heading wraps
 FIT = r"\resizebox{\ifdim\width>\textwidth\textwidth\else\width\fi}{!}{%"
 
 COMMANDS = {
@@ -38,6 +37,11 @@ GREEK = "\u03b1-\u03be\u03c0-\u03c9\u0393\u0394\u0398\u039b\u039e\u03a0\u03a3\u0
 # Its default font encoding lacks these, and T1 has them.
 T1 = "\u00ab\u00bb\u00d0\u00de\u00f0\u00fe\u0104\u0105\u0110\u0111\u0118\u0119\u012e\u012f\u014a"
 T1 += "\u014b\u0172\u0173\u201a\u201e\u2039\u203a"
+# It has no others beyond these Latin letters and marks.
+FOREIGN = (
+    "[^\0-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e"
+    f"\u2013\u2014\u2018\u2019\u201c\u201d\u2026\u20ac{T1}{GREEK}{''.join(MATHS)}]+"
+)
 # XeLaTeX and LuaLaTeX set any text that the font has. pdfLaTeX would stop, so it shows the codes.
 ANY_TEXT = (
     r"\DeclareRobustCommand{\unicodetext}[3]{\ifdefined\Umathcode#2\else"
@@ -53,12 +57,13 @@ class Column:
     cells: Sequence[str]
 
     @property
-    def letters(self) -> int:
-        return max(map(_letters, [*self.head, *self.cells]))
+    def lines(self) -> int:
+        """That its longest cell takes."""
+        return 1 if self.layout == "r" else math.ceil(max(map(_letters, self.cells)) / (WIDEST - 5))
 
     @property
     def points(self) -> float:
-        head = min(max(map(_letters, self.head)), WIDEST) * 1.15
+        head = 1.15 * max(_letters(part) for line in self.head for part in _folded(line))
         return max(head, min(max(map(_letters, self.cells)), WIDEST)) * LETTER_POINTS + GAP_POINTS
 
     @property
@@ -81,19 +86,17 @@ def for_latex(label: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    out = []
-    for foreign, run in itertools.groupby(text, _is_foreign):
-        chars = "".join(run)
-        if foreign:
-            codes = " ".join(f"U+{ord(char):04X}" for char in chars)
-            out.append(rf"\unicodetext{{{chars[0]}}}{{{chars}}}{{{codes}}}")
-        else:
-            out += map(_character, chars)
-    return "".join(out)
+    parts = re.split(f"({FOREIGN})", text)
+    return "".join(
+        rf"\unicodetext{{{part[0]}}}{{{part}}}{{{_codes(part)}}}"
+        if index % 2
+        else "".join(map(_character, part))
+        for index, part in enumerate(parts)
+    )
 
 
-def _is_foreign(char: str) -> bool:
-    return not char.isascii() and _character(char) == char and ord(char) > 0xFF
+def _codes(text: str) -> str:
+    return " ".join(f"U+{ord(char):04X}" for char in text)
 
 
 def _character(char: str) -> str:
@@ -115,10 +118,10 @@ def _heading(column: Column) -> str:
 
 
 def _folded(label: str) -> list[str]:
-    """Lines of at most `WIDEST` letters, broken at spaces outside mathematics."""
+    """Lines of at most `WIDEST_HEAD` letters, broken at spaces outside mathematics."""
     lines: list[str] = []
     for word in re.findall(r"(?:\\\(.+?\\\)|\S)+", label):
-        if lines and _letters(f"{lines[-1]} {word}") <= WIDEST:
+        if lines and _letters(f"{lines[-1]} {word}") <= WIDEST_HEAD:
             lines[-1] += f" {word}"
         else:
             lines.append(word)
@@ -151,13 +154,13 @@ def paged(
 
     Each block repeats the `keys`. The columns of one of the `groups` stay together.
     """
-    tall = math.ceil(max(column.letters for column in keys) / (WIDEST - 3))
+    tall = max(column.lines for column in keys)
     spare = PAGE_LINES - _letters(caption) // 60
     floats: list[list[str]] = []
     room = 0
     for rows in _even(len(keys[0].cells), max(1, (spare - 6) // tall)):
         for block in _blocks(keys, groups):
-            lines = len(rows) * (tall if any(c.layout != "r" for c in block) else 1) + 6
+            lines = len(rows) * max(column.lines for column in block) + 6
             if lines > room:
                 floats.append([])
                 room = spare
@@ -165,9 +168,8 @@ def paged(
             room -= lines
     text = []
     for index, body in enumerate(floats):
-        head = [_caption(caption), rf"\label{{{label}}}"]
-        if index:
-            head = [r"\addtocounter{table}{-1}", r"\caption[]{Continued.}"]
+        head = [r"\tablename~\thetable, continued\par"]
+        head = head if index else [_caption(caption), rf"\label{{{label}}}"]
         text += [r"\clearpage"] * (index % 10 == 9)  # LaTeX holds only so many floats
         text += [r"\begin{table}[htbp]", r"\centering", *head, r"\smallskip"]
         text += [r"\footnotesize", r"\setlength{\tabcolsep}{4pt}", *body, r"\end{table}"]
@@ -186,14 +188,18 @@ def _blocks(keys: Sequence[Column], groups: Sequence[Sequence[Column]]) -> Itera
         yield from _blocks(keys[:1], [[column] for column in keys[1:]])
         keys = keys[:1]
     room = PAGE_POINTS - sum(column.points for column in keys)
-    if sum(column.points for group in groups for column in group) <= room:
-        widest = room / (len(groups) + 0.5)
-    for part in _even(len(groups), max(1, int(room / widest))):
+    widths = [sum(column.points for column in group) for group in groups]
+    splits = (_even(len(groups), most) for most in range(len(groups), 1, -1))
+    fitting = (parts for parts in splits if all(sum(widths[i] for i in p) <= room for p in parts))
+    for part in next(fitting, _even(len(groups), 1)):
         yield [*keys, *(column for index in part for column in groups[index])]
 
 
 def _caption(caption: str) -> str:
-    return rf"\caption{{{for_latex(caption)}}}"
+    """A list of tables is set before `ANY_TEXT` is defined, so its entry must do without."""
+    listed = re.sub(FOREIGN, "?", unicodedata.normalize("NFC", caption))
+    entry = f"[{{{for_latex(listed)}}}]" if re.search(FOREIGN, caption) else ""
+    return rf"\caption{entry}{{{for_latex(caption)}}}"
 
 
 def _text(lines: list[str]) -> str:

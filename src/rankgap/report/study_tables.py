@@ -27,7 +27,7 @@ MEASURES = {
     "mean_rank": ("mean estimated rank", {"mean_rank": "mean_rank_se"}),
     "rmse": ("root mean squared error of the estimated rank", {"rmse": "rmse_se"}),
     "over_under": (
-        r"shares of replicates with a rank over and under \(r_0\)",
+        r"percentages of replicates with a rank over and under \(r_0\)",
         {"share_over": "share_over_se", "share_under": "share_under_se"},
     ),
     "paired": ("accuracy minus that of {baseline}, on the same draws", {"gain": "gain_se"}),
@@ -139,6 +139,8 @@ def _cell(measure: str, value: float, error: float) -> str:
     if math.isnan(value):
         return DASH
     digits = 2 if measure in ("mean_rank", "rmse") else 3
+    if measure == "over_under":
+        value, error, digits = 100 * value, 100 * error, 1
     if measure == "run_time":
         value, error = 1000 * value, 1000 * error
         digits = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0

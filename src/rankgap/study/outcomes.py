@@ -82,20 +82,21 @@ def _request(run: Run, setting: Setting) -> Request:
 
 
 def _run_batch(method: Method, request: Request, kept: Kept, outcomes: np.ndarray) -> None:
-    def run(part: slice) -> float:
-        own = outcomes[part]
-        call = partial(replicate_ranks, kept.spectrum(part), request, [0] * len(own))
-        ranks, seconds = _timed(method, call)
-        if len(own) == len(outcomes):
-            own["rank"] = ranks[method.name]
-        own["seconds"], own["call"] = seconds / len(own), calls[part][0]
-        return seconds
+    def run(part: slice) -> tuple[dict[str, np.ndarray], float]:
+        seeds = [0] * len(outcomes[part])
+        return _timed(method, partial(replicate_ranks, kept.spectrum(part), request, seeds))
 
-    calls, size = outcomes["call"].copy(), -(-len(outcomes) // PARTS)
-    # One timing has no standard error.
-    if run(slice(None)) < QUICK and len(outcomes) > PARTS:
-        for start in range(0, len(outcomes), size):
-            run(slice(start, start + size))
+    ranks, seconds = run(slice(None))
+    outcomes["rank"] = ranks[method.name]
+    timings = [(slice(None), seconds)]
+    # One timing has no standard error, and one so short is at the scheduler's mercy.
+    if seconds < QUICK and len(outcomes) > PARTS:
+        size = -(-len(outcomes) // PARTS)
+        parts = [slice(start, start + size) for start in range(0, len(outcomes), size)]
+        timings = [(part, min(run(part)[1], run(part)[1])) for part in parts]
+    for part, seconds in timings:
+        own = outcomes[part]
+        own["seconds"], own["call"] = seconds / len(own), own["call"][0]
 
 
 def _timed(method: Method, call: Callable[[], T]) -> tuple[T, float]:

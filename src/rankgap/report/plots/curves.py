@@ -174,7 +174,8 @@ def _scale(axes: Axes, values: Sequence[Any], labels: Labels) -> dict[str, float
         return distinct
     names = [for_plot(labels.value(value)) for value in distinct.values()]
     room = axes.get_position().width * figure_width()
-    slant: Any = {"rotation": 35, "ha": "right"} if sum(map(text_width, names)) > room else {}
-    axes.set_xticks(range(len(names)), names, **slant)
+    crowded = 0.83 * len(names) * max(map(text_width, names)) > room
+    slant: Any = {"rotation": 35, "ha": "right"} if crowded else {}
+    axes.set_xticks(range(len(names)), names, size="small", **slant)
     axes.set_xlim(-0.4, len(names) - 0.6)
     return {key: position for position, key in enumerate(distinct)}

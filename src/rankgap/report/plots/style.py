@@ -32,7 +32,7 @@ METHOD_COLOURS = {
     **{f"{k}c{i}": c for k in "pi" for i, c in enumerate((ORANGE, PURPLE, SKY), 1)},
     **dict(zip(("er", "gr", "on", "act", "dpa", "kn", "parallel", "bema"), MUTED, strict=True)),
 }
-OWN_COLOURS = ("#EE3377", "#7744CC", "#8C510A", "#33BBCC", "#66AA00", "#BB0000")
+OWN_COLOURS = ("#EE3377", "#8C510A", "#33BBCC", "#66AA00", "#7744CC", "#BB0000")
 
 RC: Any = {
     "font.size": 9,
