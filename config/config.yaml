@@ -6,7 +6,7 @@ replicates: 500
 # Replicates are cut into jobs of about this many seconds. On a cluster, jobs are then submitted
 # together, in lots of about `submission_seconds`.
 chunk_seconds: 30
-submission_seconds: 300
+submission_seconds: 120
 
 # H1-H4 are built in. Laws named here can be used as `noise` too.
 noise_laws:

@@ -24,7 +24,7 @@ class Project:
         # A module's `prefix` reaches the rules' paths, but not those that are looked up here.
         self.root = Path(str(workflow.modifier.modify_path("results/", "output"))).parent
         self.stamp = Stamps(self.root, lambda: workflow.touch)
-        self.cluster = Cluster(workflow, self.config.get("submission_seconds", 300))
+        self.cluster = Cluster(workflow, self.config.get("submission_seconds", 120))
         # Folders fill while the run goes on, and the plan must not move with them.
         self._cover = cache(cover)
 

@@ -43,7 +43,7 @@ if workflow.is_main_process:
 
 
 def category(wildcards):
-    return wildcards.folder.removeprefix("studies/").strip("/") or "Rank paper"
+    return Path(wildcards.folder).name or "Rank paper"
 
 
 def figure(stem, caption, category=category):

@@ -33,15 +33,32 @@ def run_workflow(directory: Path, arguments: list[str]) -> None:
     if directory.name.startswith("-") or (directory.exists() and not directory.is_dir()):
         raise InputError(f"{str(directory)!r} is not a folder; name the results' folder first.")
     root = workflow_root()
-    for starter in STARTERS:
-        source, target = root / starter, directory / starter
-        if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+    _copy_starters(root, directory)
     own = [f"--snakefile={root / 'Snakefile'}", f"--directory={directory}"]
     if not any(
         word.startswith(("--profile", "--workflow-profile", "--exec", "-e", "--jobs", "-j"))
         for word in arguments
     ):
         own.append("--cores=all")  # a later --cores overrides it
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    if not os.access(
+        next(path for path in (cache, *cache.parents) if os.access(path, os.F_OK)), os.W_OK
+    ):
+        # Snakemake, Matplotlib and Numba all keep files there, and Snakemake cannot do without.
+        os.environ["XDG_CACHE_HOME"] = str(directory.resolve() / ".snakemake" / "cache")
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *own, *arguments])
+
+
+def _copy_starters(root: Path, directory: Path) -> None:
+    """File by file and without their modes, so that copies from a read-only install can be edited."""
+    for starter in (root / name for name in STARTERS):
+        for source in filter(Path.is_file, [starter, *starter.glob("*")]):
+            target = directory / source.relative_to(root)
+            try:
+                if not target.exists():
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(source, target)
+            except OSError as error:
+                raise InputError(
+                    f"Cannot write in {str(directory)!r} ({error.strerror}); name another folder."
+                ) from None
