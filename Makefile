@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: env reproduce test lint benchmark pins
+.PHONY: env reproduce test lint benchmark train reference pins
 
 env: .venv/.installed
 
@@ -26,6 +26,13 @@ lint: env
 
 benchmark: env
 	$(BIN)/python -m benchmarks
+
+train: env
+	$(BIN)/snakemake train --cores $(CORES)
+	cp results/train/weights.npz src/rankgap/auto/weights.npz
+
+reference: env
+	$(BIN)/python docs/make_reference.py > docs/reference.md
 
 # Needs uv. Run it after changing a dependency in pyproject.toml.
 pins:

@@ -1,34 +1,87 @@
-"""Imports point one way."""
+"""Imports and calls point one way."""
 
 import ast
+import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import numpy as np
+
 import rankgap
+from samples import factor_data
 
 LAYERS = [
     "errors", "core", "theory", "io", "prepare", "factor", "likelihood", "auto", "methods",
-    "pipeline", "simulate", "study", "train", "report", "api", "transformer", "cli", "__init__",
+    "pipeline", "simulate", "study", "train", "report", "api", "transformer", "__init__", "cli",
     "__main__",
 ]  # fmt: skip
-LEVEL = {name: level for level, name in enumerate(LAYERS)}
+ROOT = Path(rankgap.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in ROOT.rglob("*.py")
+}
 
 
-def imports():
-    root = Path(rankgap.__file__).parent
-    for path in root.rglob("*.py"):
-        own = path.relative_to(root).with_suffix("").parts[0]
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom):
-                yield from ((own, f"{node.module}.{alias.name}") for alias in node.names)
-            elif isinstance(node, ast.Import):
-                yield from ((own, alias.name) for alias in node.names)
+def level(module):
+    return LAYERS.index([*module.split("."), "__init__"][1])
 
 
-def test_a_module_imports_only_from_lower_layers():
-    pairs = {(own, name.split(".")[1]) for own, name in imports() if name.startswith("rankgap.")}
-    assert len(pairs) > 30
-    assert [(a, b) for a, b in pairs if a != b and LEVEL[b] >= LEVEL[a]] == []
+def imported(path):
+    """Every module that a file imports, also inside a function or only for its types."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in MODULES else node.module for name in names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
 
 
-def test_the_library_does_not_import_snakemake():
-    assert [own for own, name in imports() if name.startswith(("snakemake", "scripts"))] == []
+IMPORTS = {module: set(imported(path)) for module, path in MODULES.items()}
+OWN = {module: names & MODULES.keys() for module, names in IMPORTS.items()}
+
+
+def test_a_module_imports_from_no_higher_layer():
+    pairs = [(module, name) for module, names in OWN.items() for name in names]
+    assert len(pairs) > 300
+    assert [(a, b) for a, b in pairs if level(b) > level(a)] == []
+
+
+def test_there_is_no_import_cycle():
+    assert set(TopologicalSorter(OWN).static_order()) == MODULES.keys()
+
+
+def test_no_layer_calls_up():
+    """Callbacks and registries would hide this from the imports. `Rows` runs the steps that it is
+    given, and `Deferred` the one result that waits; neither knows what they do."""
+    pairs = set()
+
+    def watch(frame, event, _):
+        if event == "call" and frame.f_back:
+            names = tuple(own.f_globals.get("__name__", "") for own in (frame.f_back, frame))
+            if set(names) <= MODULES.keys() and frame.f_back.f_code.co_qualname not in RUNNERS:
+                pairs.add(names)
+
+    holed = np.where(
+        np.random.default_rng(0).random((120, 12)) < 0.05, np.nan, factor_data(120, 12)
+    )
+    study = {"size": [60, 12], "r0": 1, "lambda_r0": 6, "missing": 0.05, "replicates": 2}
+    sys.setprofile(watch)
+    try:
+        repr(rankgap.estimate(holed, methods=["auto", "gic", "lrt"]))
+        repr(rankgap.estimate(holed, methods=["gic"]))
+        rankgap.lrt(holed), rankgap.fit(holed), rankgap.gaps(60, 12, spike=6, replicates=2)
+        rankgap.run_study(study | {"draws": "matrices", "methods": ["auto", "gic"]})
+    finally:
+        sys.setprofile(None)
+    assert len(pairs) > 100
+    assert [(a, b) for a, b in pairs if level(b) > level(a)] == []
+
+
+RUNNERS = {"Rows.__getitem__", "Deferred.get"}
+
+
+def test_the_library_does_not_import_the_workflow():
+    outside = {name.split(".")[0] for names in IMPORTS.values() for name in names}
+    assert "numpy" in outside
+    assert not outside & {"snakemake", "rankgap_workflow"}

@@ -46,3 +46,24 @@ def test_subsamples_mostly_stay_in_the_plausible_range(real, name):
     parts = (x[np.sort(rng.permutation(len(x))[: int(0.8 * len(x))])] for _ in range(15))
     ranks = np.array([rankgap.estimate(part, methods=["auto"]).rank for part in parts])
     assert np.mean((result.plausible[0] <= ranks) & (ranks <= result.plausible[1])) > 0.5
+
+
+def test_data_with_a_designed_number_of_factors(real):
+    right = held = 0
+    index = pd.read_csv(real / "known/index.csv", dtype={"accepted": str})
+    for own in index.itertuples():
+        n = None if np.isnan(own.n_for_matrix) else int(own.n_for_matrix)
+        table = rankgap.read_table(real / "known" / own.file, square=n is not None)
+        result = rankgap.estimate(table, n=n, methods=["auto"])
+        accepted, (low, high) = set(map(int, own.accepted.split("|"))), result.plausible
+        right += result.rank in accepted
+        held += any(low <= number <= high for number in accepted)
+    assert right >= 18
+    assert held >= 22
+
+
+def test_the_answer_on_a_macroeconomic_panel_is_steady(real):
+    x = rankgap.read_table(real / "fred_md.csv").values
+    assert 5 <= rankgap.estimate(x).rank <= 10
+    ranks = [rankgap.estimate(x[i : i + 120], methods=["auto"]).rank for i in range(601)]
+    assert np.sum(np.abs(np.diff(ranks)) >= 3) <= 10

@@ -86,7 +86,7 @@ def test_noise_shared_by_many_neighbours_is_not_counted():
         return rng.standard_normal((150, 3)) @ rng.standard_normal((3, 150)) + noise / noise.std()
 
     assert_mostly(3, draw)
-    assert rankgap.estimate(draw(0)).plausible[1] > 8
+    assert rankgap.estimate(draw(0)).detectable > 3
 
 
 def test_no_scale_counts_principal_components_in_the_datas_units():
