@@ -1,9 +1,9 @@
 # The prior that `auto` is trained on. docs/auto.md describes the keys, and how to train again.
 
 seed: 11
-data_sets: 130000
-members: 2
-network: {width: 56, depth: 3, epochs: 10, blur: 0.25}
+data_sets: 120000
+members: 4
+network: {width: 48, depth: 3, epochs: 7, blur: 0.25}
 
 # Small networks that each go without one kind of family, and how many fresh data sets score them.
 left_out: {data_sets: 25000, network: {width: 32, depth: 2, epochs: 8}, scored_on: 500}
@@ -164,7 +164,7 @@ families:
     skew: {uniform: [0, 1.3]}
   inventories: &inventories
     kind: untidy scales
-    disputed: 0.35
+    disputed: 0.27
     weight: 22
     model: inventory
     n: {log: [150, 6000]}
@@ -190,7 +190,7 @@ families:
     extremity: {uniform: [0, 0.35]}
   batteries:
     kind: untidy scales
-    disputed: 0.35
+    disputed: 0.27
     weight: 4
     views: {rows: 0.6, covariance: 0.7, eigenvalues: 0.15}
     model: inventory
@@ -208,7 +208,7 @@ families:
     minor: {uniform: [0.02, 0.2]}
   right_or_wrong:
     kind: yes/no items
-    disputed: 0.35
+    disputed: 0.27
     weight: 5
     model: inventory
     n: {log: [100, 5000]}
@@ -251,7 +251,7 @@ families:
     wild_cells: {choose: [[0.001, 8], [0.003, 6]], chance: 0.6}
   tails: &tails
     kind: tails
-    disputed: 0.35
+    disputed: 0.27
     weight: 7
     model: composite
     n: {log: [25, 800]}
@@ -296,7 +296,7 @@ families:
   # Chemistry and genomics.
   mixtures:
     kind: mixtures
-    disputed: 0.35
+    disputed: 0.27
     weight: 6
     model: mixture
     n: {log: [5, 350]}

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.counting": ("estimate", "lrt"),
     "api.planning": ("gaps",),
-    "api.solving": ("compare", "fit"),
+    "api.solving": ("compare", "fit", "summarise"),
     "api.studies": ("run_study",),
     "core.selection": ("Selection",),
     "core.spectrum": ("Needs", "Spectrum"),
@@ -34,6 +34,7 @@ _HOMES = {
     "report.estimate": ("Estimate",),
     "report.plan": ("Outlook", "Plan"),
     "report.solution": ("Solution",),
+    "report.summary": ("Summary",),
     "simulate.registry": ("generator",),
     "theory.gaps": ("Verdict",),
     "transformer": ("AutoPCA",),

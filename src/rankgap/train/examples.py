@@ -88,7 +88,7 @@ def _target(evidence: Evidence, count: int, r0: int, disputed: float) -> Array:
     if detectable <= r0:
         return target
     gaps = np.append(0, -np.diff(np.log(evidence.counted.values[:count])))
-    weights = gaps * (k <= detectable) / np.maximum(np.abs(k - r0), 1) ** 2
+    weights = np.sqrt(gaps) * (k <= detectable) / np.maximum(np.abs(k - r0), 1) ** 2
     return (1 - disputed) * target + disputed * weights / weights.sum()
 
 
