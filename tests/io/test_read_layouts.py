@@ -215,6 +215,13 @@ def test_sep_settles_a_doubt(read):
         read(content, sep="ab")
 
 
+def test_two_marks_that_set_off_numbers_are_a_question(read):
+    content = RATES.rename(index="{0}1;{0}22;{0}333;{0}4;{0}5;{0}6;7".format).to_csv(header=False)
+    with pytest.raises(InputError, match=r"Both.*--sep"):
+        read(content)
+    np.testing.assert_array_equal(read(content, sep=",").values, RATES)
+
+
 def test_utf8_is_never_taken_for_a_code_page(read):
     frame = RATES.map("{} €".format).rename(index="Smith, John{}".format)
     np.testing.assert_array_equal(read(frame.to_csv(sep="\t")).values, RATES)

@@ -66,11 +66,23 @@ def find_separator(data: bytes, decimal: str | None) -> str:
         best = max(rivals, key=lambda m: _regularity(rows[m]) * (digits[m] + 1) * (1 + (m == "\t")))
     # Numbers inside cells (12;40;7, or 1 - Never) may outweigh the data, but make uneven rows.
     worded = best == " " and 2 * digits[best] < _digits(sample)
-    if (worded or best in ";|") and len({len(row) for row in rows[best]}) > 1:
-        others = [m for m in rows if m != " " and 2 * numbers[best].count(m) < sample.count(m)]
-        others = [m for m in others if m != best and (worded or digits[m] >= len(lines))]
-        if others and _regularity(rows[best]) * 1.2 < max(_regularity(rows[m]) for m in others):
-            best = max(others, key=lambda m: _regularity(rows[m]))
+    others = [
+        mark
+        for mark in rows
+        if (worded or (best in ";|" and digits[mark] >= len(lines)))
+        and mark not in (" ", best)
+        and 2 * numbers[best].count(mark) < sample.count(mark)
+    ]
+    if others:
+        other = max(others, key=lambda mark: _regularity(rows[mark]))
+        ratio = _regularity(rows[other]) / _regularity(rows[best])
+        if ratio > 1.2:
+            return other
+        if ratio > 0.9 and not worded and digits[other] >= 2 * len(lines):
+            raise InputError(
+                f"Both {best!r} and {other!r} set off numbers; "
+                f"name the one that separates the cells with {option('sep')}."
+            )
     return ALIGNED if best == " " and _aligned(lines) else best
 
 
