@@ -15,11 +15,7 @@ include: "workflow/rules/figures.smk"
 include: "workflow/rules/lrt.smk"
 include: "workflow/rules/leagues.smk"
 include: "workflow/rules/datasets.smk"
-
-
-if (RULES / "train.smk").exists():
-
-    include: "workflow/rules/train.smk"
+include: "workflow/rules/train.smk"
 
 
 rule all:

@@ -118,3 +118,8 @@ def test_one_table_or_figure_costs_only_its_own_settings(fresh):
     jobs = fresh.pending("results/tables/table_8.tex")
     assert jobs == {"draw_matrices": 1, "estimate_ranks": 1, "score_table": 1, "format_table": 1}
     assert "draw_matrices" not in fresh.pending("figures/table_4_accuracy.pdf")
+
+
+def test_deleting_the_work_folder_does_not_hide_later_edits(project):
+    shutil.rmtree(project.path / "results/work")
+    assert project.pending()["estimate_ranks"] == 5

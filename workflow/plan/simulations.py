@@ -1,6 +1,7 @@
 """The plan of the draws and estimates: their files, what each reads, and what each costs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from rankgap.methods.registry import find
@@ -15,6 +16,7 @@ from .project import Project
 
 ROW_METHOD_PASSES = 8
 SECONDS_APART, SECONDS_BATCHED = 2e-3, 2e-5  # for a method on one stored spectrum
+GUESS, SPARE = 2, 60  # seconds that a job of a user's method may take, and that it is allowed
 STORES = {
     "spectra": "spectra",
     "eigenvalues": "matrices",
@@ -91,8 +93,16 @@ class Simulations:
 
     # Costs
 
-    def resources(self, source: str | None = None) -> dict[str, Any]:
-        return resources(lambda w: _cost(source or w.source, self._setting(w)))
+    def resources(self, source: str) -> dict[str, Any]:
+        return resources(lambda w: _cost(source, self._setting(w)))
+
+    def rank_resources(self) -> dict[str, Any]:
+        def cost(w: Any) -> Cost:
+            known = _cost(w.source, self._setting(w))
+            unknown = not is_ours(find(self._run(w).method).function)
+            return replace(known, seconds=known.seconds + unknown * SPARE / len(span(w.chunk)))
+
+        return resources(cost)
 
     def noise_seconds(self, w: Any) -> float:
         return _cost("spectra", self._setting(w)).seconds * len(span(w.chunk))
@@ -105,9 +115,10 @@ class Simulations:
         return _cost("matrices", self._setting(w)).seconds * len(span(w.chunk))
 
     def rank_seconds(self, w: Any) -> float:
-        each = SECONDS_BATCHED if find(self._run(w).method).batched else SECONDS_APART
+        method = find(self._run(w).method)
+        each = SECONDS_BATCHED if method.batched else SECONDS_APART
         each = _cost("rows", self._setting(w)).seconds if w.source == "rows" else each
-        return each * len(span(w.chunk))
+        return max(each * len(span(w.chunk)), 0 if is_ours(method.function) else GUESS)
 
     @property
     def has_own_batched(self) -> bool:

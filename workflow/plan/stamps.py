@@ -1,4 +1,4 @@
-"""Stamps: empty files that are as old as the code and the config that some jobs depend on.
+"""Stamps: files that are as old as the code and the config that some jobs depend on.
 
 Each kind of job has a folder of them, and its jobs take the current one as an input. As they run,
 they record beside it what they loaded. When any of that has changed, or the config has, planning
@@ -7,11 +7,13 @@ loss of the `.snakemake` folder, and it is not fooled by the committed tables of
 """
 
 import json
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from rankgap.core.files import write_text
 from rankgap.core.streams import digest
 
 from ..worker import own_code
@@ -59,7 +61,8 @@ def _current(folder: Path, content: str) -> Path:
             return stamp
     folder.mkdir(parents=True, exist_ok=True)
     new = folder / f"{content}-{digest(sorted(stamp.name for stamp in stamps))}"
-    new.touch()
+    # Snakemake ignores a newer input whose content it has seen before under that name.
+    write_text(new, f"{time.time_ns()}\n")
     return new
 
 

@@ -67,7 +67,7 @@ rule estimate_ranks:
         None if QUICK else heavy("ranks", "estimate_ranks")
     localrule: QUICK or cluster.inside
     resources:
-        **simulations.resources(),
+        **simulations.rank_resources(),
     run:
         simulations.estimate(Job(input, output, log, wildcards))
 
@@ -84,6 +84,6 @@ rule estimate_slow_ranks:
         heavy("slow_ranks", "estimate_slow_ranks")
     localrule: cluster.inside
     resources:
-        **simulations.resources(),
+        **simulations.rank_resources(),
     run:
         simulations.estimate(Job(input, output, log, wildcards))

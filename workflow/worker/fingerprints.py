@@ -20,6 +20,7 @@ WORKFLOW = Path(__file__).parents[1]
 ANCHORS = {"<rankgap>": LIBRARY, "<workflow>": WORKFLOW, ".": Path.cwd()}
 
 
+@cache
 def portable(path: str | Path) -> str:
     """A path that still holds when the project or the installation is moved."""
     for name, anchor in ANCHORS.items():
@@ -28,6 +29,7 @@ def portable(path: str | Path) -> str:
     return str(path)
 
 
+@cache
 def located(path: str) -> Path:
     name, _, rest = path.partition("/")
     return ANCHORS[name] / rest if name in ANCHORS else Path(path)

@@ -68,6 +68,8 @@ class Loads:
         self._edges: dict[tuple[str, bool], set[str]] = defaultdict(set)
         self._snapshots: dict[str, Snapshot] = {}
         self._written: set[str] = set()
+        self._read: set[str] = set()
+        self._caches: set[Any] = set()
         self._statements: set[tuple[Any, ...]] = set()
         self._inside = self._busy = False
 
@@ -98,6 +100,11 @@ class Loads:
         builtins.__import__, importlib.import_module = statement, by_name
         sys.addaudithook(self._audit)
 
+    def begin_job(self) -> None:
+        self._read.clear()
+        for function in self._caches:
+            function.cache_clear()
+
     @contextmanager
     def inside(self) -> Iterator[None]:
         """While a method or a generator runs. What it loads counts only for jobs that run one."""
@@ -124,7 +131,8 @@ class Loads:
 
     def reached(self, script: str, homes: Iterable[str]) -> dict[str, Snapshot]:
         """What a script loads, and what the files of the functions that it ran load in turn."""
-        found = {script} | self._closure([script], [False]) | self._closure(homes, [False, True])
+        found = {script} | self._read | self._closure([script], [False])
+        found |= self._closure(homes, [False, True])
         return {
             f"{'package' if _is_package(path) else 'file'}:{portable(path)}": self.snapshot(path)
             for path in found
@@ -190,16 +198,36 @@ class Loads:
         if path in self._written or _owner(path) == "other":
             return
         frame = sys._getframe()
-        if _owner(path) == "ours":
-            by = _loader(frame)
-        else:  # without the user's code on the stack, this is one of the job's own inputs
-            by = next((file for file, _ in _callers(frame) if _owner(file) == "user"), None)
-        if by:
-            self._note(by, path)
-        elif path.endswith(".py"):
+        by = next((file for file, _ in _callers(frame) if _owner(file) == "user"), None)
+        if path.endswith(".py"):
             self.snapshot(path)
+            by = _loader(frame)
+        elif _owner(path) == "ours" or (self._inside and not by):
+            if caches := _caches(frame):
+                # Emptied for each job, so that a job which needs the file is seen to read it.
+                self._caches |= caches
+                self._read.add(path)
+                self.snapshot(path)
+            else:
+                by = _loader(frame)
+        if by:  # with none, this is one of the job's own inputs
+            self._note(by, path)
 
 
+def _caches(frame: FrameType | None) -> set[Any]:
+    """The library's functions on the stack whose results `functools` keeps."""
+    found = set()
+    while frame is not None:
+        function = frame.f_globals.get(frame.f_code.co_name)
+        if _owner(_absolute(frame.f_code.co_filename)) == "ours" and hasattr(
+            function, "cache_clear"
+        ):
+            found.add(function)
+        frame = frame.f_back
+    return found
+
+
+@cache
 def _is_package(path: str) -> bool:
     return _owner(path) == "other" and path == _package(path)
 

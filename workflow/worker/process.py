@@ -63,6 +63,7 @@ def call(stamp: str, log: str, script: Callable[[], object]) -> str | None:
 
     file = str(sys.modules[script.func.__module__].__file__)  # type: ignore[attr-defined]
     _used.clear()
+    LOADS.begin_job()
     # An output that outlived a kill without its record would pass for current after any edit.
     _before_rename.append(lambda: _record(stamp, file))
     with _logging_to(Path(log)):

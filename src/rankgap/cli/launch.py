@@ -50,7 +50,7 @@ def run_workflow(directory: Path, arguments: list[str]) -> None:
 
 
 def _copy_starters(root: Path, directory: Path) -> None:
-    """File by file and without their modes, so that copies from a read-only install can be edited."""
+    """Without their modes, so that a read-only install gives editable copies."""
     for starter in (root / name for name in STARTERS):
         for source in filter(Path.is_file, [starter, *starter.glob("*")]):
             target = directory / source.relative_to(root)
