@@ -34,7 +34,7 @@ train: env
 reference: env
 	$(BIN)/python docs/make_reference.py > docs/reference.md
 
-# Needs uv. Run it after changing a dependency in pyproject.toml.
-pins:
-	uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+# Run it after changing a dependency in pyproject.toml.
+pins: env
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file envs/requirements.txt

@@ -27,6 +27,7 @@ _HOMES = {
     "core.spectrum": ("Needs", "Spectrum"),
     "errors": ("CannotAnswer", "InputError"),
     "factor.maximum_likelihood": ("FactorFit",),
+    "io.objects": ("as_table",),
     "io.read": ("read_table",),
     "io.table": ("Table",),
     "likelihood.results": ("LRTResult", "SequentialResult"),

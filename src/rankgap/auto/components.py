@@ -27,6 +27,7 @@ class Decomposition:
             select="i",
             select_range=(size - count, size - 1),
             check_finite=False,
+            lapack_driver="stemr",  # inverse iteration, the default, can fail on ties
         )[1][:, ::-1]
         vectors[1:] = dormqr("L", "N", self._reflectors, self._tau, vectors[1:], 64 * count)[0]
         if not isinstance(self.matrix, RowsSpectrum):
