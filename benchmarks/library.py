@@ -16,6 +16,7 @@ from rankgap.methods.registry import METHODS
 EIGENVALUES_ONLY = [
     name for name, method in METHODS.items() if method.default and method.reads in WHOLE_SPECTRUM
 ]
+LIMITS = {(2000, 1000): 4, (20_000, 1000): 8, (200, 20_000): 5}
 
 
 def floor(x):
@@ -47,12 +48,15 @@ def measure():
 
     # Each pair of shapes is ten times the rows, or ten times the columns.
     for n, p in [(2000, 1000), (20_000, 1000), (200, 20_000), (200, 200_000), (2000, 2000)]:
-        yield against_floor(
-            f"default `estimate`, {n} x {p}", sample(n, p), 8 if p == 1000 else None
-        )
+        yield against_floor(f"default `estimate`, {n} x {p}", sample(n, p), LIMITS.get((n, p)))
     thin = sparse.random_array((20_000, 2000), density=0.02, rng=0, format="csr")
     yield against_floor("default `estimate`, sparse 20000 x 2000", thin)
     yield against_floor("default `estimate`, 300 x 20", sample(300, 20))
+
+    clean = sample(5000, 500)
+    correlated = clean + 0.5 * np.roll(clean, 1, axis=1)
+    ours, theirs = (best(partial(rankgap.lrt, x))[0] for x in (correlated, clean))
+    yield within("`lrt`, 5000 x 500, correlated noise", "clean data", ours, theirs, 10)
 
     for x, limit in [
         (sample(700, 78_000), 2),

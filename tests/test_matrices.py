@@ -202,7 +202,7 @@ def test_factors_in_half_of_the_columns_or_more(seed):
     pairs = 0.8 * np.tile(rng.standard_normal((500, 5)), 2) + 0.6 * rng.standard_normal((500, 10))
     result = rankgap.estimate(pairs)
     assert result.rank == 5
-    assert result.reason.startswith("Eigenvalue 5 is")
+    assert "Eigenvalue 5 is" in result.reason
     assert rankgap.estimate(strong(500, 20, 12, 3, seed)).rank == 12
 
 

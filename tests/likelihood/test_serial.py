@@ -59,3 +59,15 @@ def test_striding_finds_the_k_that_single_steps_find(monkeypatch):
     monkeypatch.setattr(sequence, "MANY_COLUMNS", 10)
     strode = rankgap.lrt(x, max_rank=40)
     assert strode.k == stepped.k == len(stepped.tests) - 1 > len(strode.tests)
+
+
+if __name__ == "__main__":  # the table in docs/likelihood-ratio-test.md
+    for rho in (0, 0.15, 0.3, 0.6):
+        cells = []
+        for n, p in ((100, 8), (500, 20), (200, 40)):
+            outcomes = []
+            for x in (series(seed, n, p, rho) for seed in range(400)):
+                test, naive = rankgap.lrt(x, 2), rankgap.lrt(x, 2, assume_normal=True)
+                outcomes.append((naive.pvalue < 0.05, test.pvalue < 0.05, test.withheld))
+            cells.append("{:.0f} / **{:.0f}** / {:.0f}".format(*100 * np.mean(outcomes, axis=0)))
+        print(f"| {rho} | {' | '.join(cells)} |")

@@ -120,6 +120,8 @@ def _from_rows(table: Table, request: Request, fill: bool) -> Prepared:
 
     ways = (cells, cells.keeping_columns(np.flatnonzero(~unlike)))
     both = [_from_cells(way, covariates, request, fill) for way in ways]
+    if np.array_equal(both[0].columns, both[1].columns):  # they were totals of the items
+        return both[0]
     with_them, without = (int(recommend(way, request).rank) for way in both)
     changed = with_them != without
     return both[changed].noting(Unlike(cells.describe(unlike), with_them if changed else None))

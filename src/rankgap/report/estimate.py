@@ -205,11 +205,6 @@ class Estimate(Report):
     def page(self) -> Page:
         (low, high), rank = self.plausible, self.rank
         headline = counted(rank, "factor") + f" (plausible: {low} to {high})" * (low < high)
-        about = [self.reason]
-        if minor := self.detectable - rank:
-            about.append(
-                f"With {counted(minor, 'minor component')}, {self.detectable} can be detected."
-            )
         sections = [
             Section("Analysed", self._analysed(), *self._leading()),
             Section("Done to the data", notes=[str(note) for note in self.preparation]),
@@ -221,7 +216,7 @@ class Estimate(Report):
             lines.append((kind, name, found, answer.matrix or "", self._verdict(answer)))
             last = answer.question
         header = ("kind", "method", "rank", "reads", f"assuming that {rank} is right")
-        return Page(headline, about, header, lines, self._remarks(), sections, "Methods")
+        return Page(headline, [self.reason], header, lines, self._remarks(), sections, "Methods")
 
     def _analysed(self) -> list[str]:
         size = f"n = {self.n:,} observations, p = {self.p:,} variables"
