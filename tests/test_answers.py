@@ -10,7 +10,7 @@ import pytest
 
 import rankgap
 from rankgap import InputError
-from rankgap.pipeline import recommend
+from rankgap.pipeline import Request, recommend, replicate_ranks
 from rankgap.prepare.polychoric import latent_correlation
 from rankgap.report import diagnosis
 from rankgap.simulate.populations import draw_rows
@@ -201,7 +201,7 @@ def test_columns_unlike_the_items_are_set_aside_where_they_change_the_answer():
     frame = survey(bodies=True)
     result = rankgap.estimate(frame)
     assert (result.rank, result.columns) == (3, tuple(frame.columns[:15]))
-    assert noted(result, "With them the answer is 4")
+    assert noted(result, "With them the count is 4 factors")
     assert rankgap.estimate(frame, columns="*").rank == 4
 
 
@@ -264,3 +264,17 @@ def test_only_methods_that_are_valid_on_polychoric_correlations_read_them():
     assert "not valid on polychoric" in result.answers["kn"].refusal
     with pytest.raises(InputError, match="without covariates"):
         rankgap.estimate(x, correlation="polychoric", covariates=np.arange(400))
+
+
+def test_a_batch_of_replicates_gets_the_ranks_that_each_gets_alone():
+    draws = [factor_data(60, 20, strength=2, seed=seed) for seed in range(6)]
+    values = np.array([np.linalg.eigvalsh(np.cov(x.T))[::-1] for x in draws])
+    values[5, 3:] = 0
+    names = ["ed", "kn", "parallel"]
+    found = replicate_ranks(rankgap.Spectrum(values, 60, 20), Request(methods=names), range(6))
+    for seed, own in enumerate(values):
+        alone = rankgap.estimate(eigenvalues=own, n=60, p=20, methods=names, seed=seed).ranks
+        assert [found[name][seed] for name in names] == [
+            -1 if k is None else k for k in alone.values()
+        ]
+    assert found["ed"][5] == -1 < found["ed"][0]

@@ -1,6 +1,6 @@
 """Running the methods."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,38 +83,24 @@ def recommend(source: Prepared | Spectrum, request: Request | None = None) -> Re
     return auto.selection
 
 
-def replicate_ranks(
-    replicates: Spectrum | Iterable[Prepared | Spectrum], request: Request, seeds: Sequence[int]
-) -> dict[str, IntArray]:
-    """Each method's rank in each replicate, and -1 where it has no answer.
+def replicate_ranks(batch: Spectrum, request: Request, seeds: Sequence[int]) -> dict[str, IntArray]:
+    """Each method's rank in each replicate of a spectrum, and -1 where it has no answer.
 
-    `replicates` is one spectrum with a replicate axis, or yields them one at a time. Each has its
-    own seed, or they would all share one Monte Carlo error.
+    Each replicate has its own seed, or they would all share one Monte Carlo error.
     """
-    together: dict[str, IntArray] = {}
-    if isinstance(batch := replicates, Spectrum):
-        for method in request.chosen(batch.n, batch.p):
-            if method.batched and not method.random:
-                # After a refusal it is asked one by one, so that only some replicates lose theirs.
-                found = _answer(method, _matrices(batch, request), request.seed).selection
-                if found is not None:
-                    if found.rank.shape != (len(seeds),):
-                        raise InputError(f"{method.name} must return one rank for each replicate")
-                    together[method.name] = found.rank
-        if len(together) == len(request.chosen(batch.n, batch.p)):
-            return together
-        sources: Iterable[Prepared | Spectrum] = (batch[i] for i in range(len(seeds)))
-    else:
-        sources = batch
-    apart: dict[str, IntArray] = {}
-    for index, (source, seed) in enumerate(zip(sources, seeds, strict=True)):
-        matrices = _matrices(source, request)
-        for method in _chosen(matrices):
-            if method.name not in together:
-                rank = _answer(method, matrices, seed).rank
-                ranks = apart.setdefault(method.name, np.full(len(seeds), NO_ANSWER))
-                ranks[index] = NO_ANSWER if rank is None else rank
-    return together | apart
+    ranks = {}
+    for method in request.chosen(batch.n, batch.p):
+        found = None
+        if method.batched and not method.random:
+            found = _answer(method, _matrices(batch, request), request.seed).selection
+        if found is None:  # one replicate without an answer must not cost the others theirs
+            each = (_answer(method, _matrices(batch[i], request), s) for i, s in enumerate(seeds))
+            ranks[method.name] = np.array([NO_ANSWER if a.rank is None else a.rank for a in each])
+        elif found.rank.shape == (len(seeds),):
+            ranks[method.name] = found.rank
+        else:
+            raise InputError(f"{method.name} must return one rank for each replicate")
+    return ranks
 
 
 def _matrices(source: Prepared | Spectrum, request: Request) -> Matrices:

@@ -122,7 +122,8 @@ def _from_rows(table: Table, request: Request, fill: bool) -> Prepared:
     both = [_from_cells(way, covariates, request, fill) for way in ways]
     if np.array_equal(both[0].columns, both[1].columns):  # they were totals of the items
         return both[0]
-    with_them, without = (int(recommend(way, request).rank) for way in both)
+    found = [recommend(way, request) for way in both]
+    with_them, without = ((int(best.rank), best.detectable) for best in found)
     changed = with_them != without
     return both[changed].noting(Unlike(cells.describe(unlike), with_them if changed else None))
 

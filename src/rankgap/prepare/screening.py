@@ -6,6 +6,7 @@ from rankgap.core.arrays import BoolArray
 from rankgap.core.notes import Note
 from rankgap.core.rows import evenly
 from rankgap.core.spectrum import EPS
+from rankgap.core.words import counted
 from rankgap.errors import InputError, option
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.prepared import MIN_ROWS, Dropped, Lines, check_size
@@ -16,21 +17,27 @@ MOST_STRANGERS = 1 / 3
 
 
 class Unlike(Note):
-    """A few columns among rating items that are none, and the answer if they change it."""
+    """A few columns among rating items that are none.
+
+    If they change the count, they were set aside, and `with_them` is (rank, detectable) before.
+    """
 
     columns: Lines
-    rank_with_them: int | None = None
+    with_them: tuple[int, int] | None = None
 
     def __str__(self) -> str:
         them = "them" if len(self.columns.labels) > 1 else "it"
-        if self.rank_with_them is None:
+        if self.with_them is None:
             return (
                 f"The columns are items on a rating scale, except for {self.columns}. "
-                f"The answer is the same without {them}."
+                f"The recommendation is the same without {them}."
             )
+        rank, detectable = self.with_them
+        minor = f" and {counted(detectable - rank, 'minor component')}" * (detectable > rank)
         return (
-            f"Set aside {self.columns}, as the others are items on a rating scale. With {them} "
-            f"the answer is {self.rank_with_them}; to keep {them}, give {option('columns', '*')}."
+            f"Set aside {self.columns}, as the others are items on a rating scale. With {them} the "
+            f"count is {counted(rank, 'factor')}{minor}; to keep {them}, give "
+            f"{option('columns', '*')}."
         )
 
 

@@ -31,7 +31,7 @@ class Cause(StrEnum):
     WIDEST_GAP = "stops at the widest gap"
     COLOURED = "assumes white noise, but it is not"
     WEAK_SIGNAL = "a weak factor falls short of its penalty"
-    WIDE_NOISE = "the noise is wide enough to beat its penalty"
+    WIDE_NOISE = "the noise beats its penalty"
 
 
 class LeftOut(Note):
