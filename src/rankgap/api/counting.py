@@ -121,7 +121,11 @@ def estimate(
 
     progress("preparing the data")
     prepared = pipeline.prepare(data, request, cov=cov, eigenvalues=eigenvalues, n=n, p=p)
-    return result_of(prepared, request, pipeline.answer(prepared, request, progress))
+    answers = {}
+    for name, run in pipeline.runs(prepared, request).items():
+        progress(f"running {name}")
+        answers[name] = run()
+    return result_of(prepared, request, answers)
 
 
 def result_of(prepared: Prepared, request: Request, answers: Mapping[str, Answer]) -> Estimate:

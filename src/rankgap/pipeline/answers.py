@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -62,16 +63,16 @@ class Answer:
         return self.selection is not None and self.rank == self.selection.bound
 
 
-def answer(
-    source: Prepared | Spectrum, request: Request, progress: Callable[[str], object] | None = None
-) -> dict[str, Answer]:
+def answer(source: Prepared | Spectrum, request: Request) -> dict[str, Answer]:
     """Each requested method's answer, by its name."""
-    matrices, answers = _matrices(source, request), {}
-    for method in _chosen(matrices):
-        if progress:
-            progress(f"running {method.name}")
-        answers[method.name] = _answer(method, matrices, request.seed)
-    return answers
+    return {name: run() for name, run in runs(source, request).items()}
+
+
+def runs(source: Prepared | Spectrum, request: Request) -> dict[str, Callable[[], Answer]]:
+    """The same, still to be worked out, for a caller that reports its progress."""
+    matrices = _matrices(source, request)
+    chosen = request.chosen(matrices.prepared.spectrum.n, matrices.prepared.spectrum.p)
+    return {method.name: partial(_answer, method, matrices, request.seed) for method in chosen}
 
 
 def recommend(source: Prepared | Spectrum, request: Request | None = None) -> Recommendation:
@@ -106,10 +107,6 @@ def replicate_ranks(batch: Spectrum, request: Request, seeds: Sequence[int]) -> 
 def _matrices(source: Prepared | Spectrum, request: Request) -> Matrices:
     prepared = source if isinstance(source, Prepared) else Prepared(source, np.arange(0))
     return Matrices(prepared, request)
-
-
-def _chosen(matrices: Matrices) -> list[Method]:
-    return matrices.request.chosen(matrices.prepared.spectrum.n, matrices.prepared.spectrum.p)
 
 
 def _answer(method: Method, matrices: Matrices, seed: int) -> Answer:

@@ -36,8 +36,8 @@ class Unlike(Note):
         minor = f" and {counted(detectable - rank, 'minor component')}" * (detectable > rank)
         return (
             f"Set aside {self.columns}, as the others are items on a rating scale. With {them} the "
-            f"count is {counted(rank, 'factor')}{minor}; to keep {them}, give "
-            f"{option('columns', '*')}."
+            f"count is {counted(rank, 'factor')}{minor}; to keep {them}, choose the columns "
+            f"with {option('columns')}."
         )
 
 
