@@ -1,12 +1,12 @@
 # The prior that `auto` is trained on. docs/auto.md describes the keys, and how to train again.
 
 seed: 11
-data_sets: 120000
+data_sets: 110000
 members: 4
 network: {width: 48, depth: 3, epochs: 7, blur: 0.25}
 
 # Small networks that each go without one kind of family, and how many fresh data sets score them.
-left_out: {data_sets: 25000, network: {width: 32, depth: 2, epochs: 8}, scored_on: 500}
+left_out: {data_sets: 20000, network: {width: 32, depth: 2, epochs: 8}, scored_on: 500}
 
 # The chance that a data set is shown to the network in each form.
 views: {rows: 1, covariance: 0.08, eigenvalues: 0.1, leading: 0.04, leading_components: 0.05}
@@ -106,7 +106,7 @@ families:
     weight: 7
     model: composite
     n: {log: [35, 1000]}
-    p: {log: [25, 500]}
+    p: {log: [14, 500]}
     cells: 70000
     r0: {log: [0.9, 12], most: 0.2}
     margin: {log: [0.35, 20], plus: 1}
@@ -118,6 +118,14 @@ families:
     links: [none, chain, chain, band, band, blocks, blocks, smooth]
     serial: {uniform: [0, 0.88], chance: 0.6}
     row_tails: {uniform: [3, 10], chance: 0.15}
+  linked_nothing:
+    <<: *linked
+    weight: 3
+    p: {log: [8, 400]}
+    cells: 40000
+    r0: 0
+    links: [none, none, none, none, chain, band, smooth]
+    serial: {uniform: [0.2, 0.9], chance: 0.8}
   panel:
     kind: panels
     weight: 5
@@ -188,6 +196,23 @@ families:
     floor: {uniform: [0, 1.2], chance: 0.4}
     careless: {uniform: [0, 0.1], chance: 0.3}
     extremity: {uniform: [0, 0.35]}
+  many_scales:
+    <<: *inventories
+    disputed: 0
+    weight: 1.5
+    n: {log: [250, 3000]}
+    r0: {log: [8, 36]}
+    p: {log: [3, 9], times: r0, most: 200}
+    cells: 200000
+    uneven: {uniform: [0, 0.3], chance: 0.5}
+    factor_correlation: {uniform: [0.05, 0.5]}
+    varied: {uniform: [0, 0.25], chance: 0.6}
+    cross: {uniform: [0, 0.12], chance: 0.6}
+    scatter: {uniform: [0, 0.1]}
+    facets: {log: [0.02, 0.15], chance: 0.3}
+    minor: {uniform: [0.02, 0.2], chance: 0.5}
+    gap: 1.8
+    categories: [0, 0, 5, 6]
   batteries:
     kind: untidy scales
     disputed: 0.27
