@@ -78,7 +78,7 @@ def measure():
         )
         yield Row("its largest process", f"{used.peak:.2f} GB", "", "1 GB", used.peak < 1)
 
-        jobs = len([*folder.rglob("work/logs/**/*.log"), *folder.rglob("work/stamps/*/*")])
+        jobs = len(list(folder.rglob("work/logs/**/*.log")))
         idle = fastest(*OURS, "rank_paper", cwd=folder, runs=3)
         (folder / "empty/out").mkdir(parents=True)
         (folder / "empty/Snakefile").write_text(EMPTY.format(jobs=jobs))
