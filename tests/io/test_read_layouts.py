@@ -222,6 +222,32 @@ def test_two_marks_that_set_off_numbers_are_a_question(read):
     np.testing.assert_array_equal(read(content, sep=",").values, RATES)
 
 
+@pytest.mark.parametrize("sep", [",", "|", " ", "    "])
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize("title", ["", "Results; all sites; spring; 2020; ours; final\n\n"])
+def test_lists_of_one_length_never_pass_for_the_data(read, sep, place, title):
+    frame = RATES[["a", "b"]].copy()
+    frame.insert(place, "exons", [f"{i};{i + 40};{i * 7};7;8;9" for i in range(24)])
+    header, rows = frame.to_csv(index=False).replace(",", sep).split("\n", 1)
+    np.testing.assert_array_equal(read(f"{title}{header}\n{rows}").values, RATES[["a", "b"]])
+    with pytest.raises(InputError, match=r"Both.*--sep"):
+        read(title + rows)
+    np.testing.assert_array_equal(read(title + rows, sep=sep[0]).values, RATES[["a", "b"]])
+
+
+@pytest.mark.parametrize("row", [0, 11, 23])
+@pytest.mark.parametrize("cell", ["2020-01-31", "1.2.3", "1e", "-.-5", "0x10"])
+def test_a_cell_that_only_looks_like_a_number_is_named(read, row, cell):
+    frame = RATES.astype(object)
+    frame.iloc[row, 2] = cell
+    with pytest.raises(InputError, match=f"Line {row + 2}, column 'c'"):
+        read(frame.to_csv(index=False))
+
+
+def test_one_column_without_a_header_has_no_name(read):
+    assert read("4.5\n2.5\n3.5\n").names is None
+
+
 def test_utf8_is_never_taken_for_a_code_page(read):
     frame = RATES.map("{} €".format).rename(index="Smith, John{}".format)
     np.testing.assert_array_equal(read(frame.to_csv(sep="\t")).values, RATES)
@@ -237,7 +263,6 @@ def test_small_parts_give_the_same_table(read, seed, mark):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "_HEAD_BYTES", 1)
         patch.setattr(text, "_PART_BYTES", 400)
-        patch.setattr(text, "_BLOCK_BYTES", 150)
         table = read(content, missing=[-99, "gone"])
     expected = frame.drop(columns="name").assign(ok=frame.ok == "yes").astype(float)
     np.testing.assert_array_equal(table.values, expected)

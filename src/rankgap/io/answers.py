@@ -11,9 +11,9 @@ from rankgap.core.words import listing, quoted
 from rankgap.errors import InputError, option
 from rankgap.io import scales
 from rankgap.io.arrow import pick
-from rankgap.io.grid import MISSING, NUMBER, WORD, Grid
+from rankgap.io.grid import Grid
 from rankgap.io.notes import CodedAnswers, YesNo
-from rankgap.io.numerals import LETTER
+from rankgap.io.numerals import LETTER, MISSING, NUMBER, WORD
 from rankgap.io.selection import Names, title
 
 Coding = dict[int, tuple[tuple[str, int], ...]]
@@ -30,10 +30,10 @@ _NUMBERED = (
 
 def code_answers(grid: Grid) -> Coding:
     """Turn worded answers into numbers, in place. Words that fit no scale stay words."""
+    if not (worded := grid.worded()):
+        return {}
     coding = _numbered(grid)
-    words = (grid.kinds == WORD).sum(axis=0, dtype=np.int32)
-    wordy = np.flatnonzero(words > (grid.kinds == NUMBER).sum(axis=0, dtype=np.int32)).tolist()
-    columns = {j: _Column(grid, j) for j in wordy if _few_levels(grid, j)}
+    columns = {j: _Column(grid, j) for j in worded if _few_answers(grid, j)}
     offers: dict[int, dict[str, scales.Steps]] = {}
     for j, column in columns.items():
         pair, options = scales.yes_no(column.counts), scales.scales(column.counts)
@@ -65,9 +65,8 @@ class _Column:
 
     def __init__(self, grid: Grid, j: int) -> None:
         self.grid, self.j = grid, j
-        self.rows = np.flatnonzero(
-            np.isin(grid.kinds[:, j], (MISSING, WORD))
-        )  # "None" is an answer
+        # "None" counts as missing elsewhere, but here it is an answer.
+        self.rows = np.flatnonzero(np.isin(grid.kinds[:, j], (MISSING, WORD)))
         spelled, self.which = np.unique(grid.spelled[self.rows, j], return_inverse=True)
         texts = pick(grid.spellings, spelled).to_pylist()
         self.answers = [scales.plain(text) for text in texts]
@@ -84,8 +83,10 @@ class _Column:
         self.grid.put(self.rows[known], self.j, values[known])
 
 
-def _few_levels(grid: Grid, j: int) -> bool:
-    return len(np.unique(grid.spelled[:1000, j])) <= 4 * _LEVELS
+def _few_answers(grid: Grid, j: int) -> bool:
+    """Whether a column is mostly words, of no more wordings than a scale may have."""
+    counts = np.bincount(grid.kinds[:, j], minlength=WORD + 1)
+    return counts[WORD] > counts[NUMBER] and len(np.unique(grid.spelled[:1000, j])) <= 4 * _LEVELS
 
 
 def _code_scale(group: dict[int, scales.Steps], columns: dict[int, _Column]) -> Coding:

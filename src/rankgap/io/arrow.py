@@ -37,3 +37,25 @@ def pick(cells: pa.Array, which: np.ndarray) -> pa.Array:
 def matches(cells: pa.Array, pattern: str) -> Any:
     """Which cells a regular expression is found in."""
     return to_numpy(pc.match_substring_regex(cells, pattern))
+
+
+def edges(cells: pa.Array) -> tuple[Any, Any]:
+    """The first and the last byte of each cell. The last of an empty cell is 0."""
+    _, offsets, data = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
+    text = np.frombuffer(data or b"\0", np.uint8)
+    first, last = text.take(bounds[:-1], mode="clip"), text.take(bounds[1:] - 1, mode="clip")
+    return first, last * (bounds[1:] > bounds[:-1])
+
+
+def floats(cells: pa.Array, chosen: np.ndarray) -> Any:
+    """The values of the chosen cells, in their places. The other places hold anything."""
+    valid = np.packbits(np.append(np.zeros(cells.offset, bool), chosen), bitorder="little")
+    buffers = [pa.py_buffer(valid), *cells.buffers()[1:]]
+    values = pa.Array.from_buffers(TEXT, len(cells), buffers, offset=cells.offset).cast("double")
+    return np.frombuffer(values.buffers()[1], float, len(cells))
+
+
+def without_nulls(cells: pa.Array) -> pa.Array:
+    """The parser's nulls as empty strings. Unlike `fill_null`, this copies nothing."""
+    return pa.Array.from_buffers(TEXT, len(cells), [None, *cells.buffers()[1:]])

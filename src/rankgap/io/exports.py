@@ -119,7 +119,7 @@ def names_genes(heading: str, labels: Iterable[object]) -> bool:
 
 def _plain(names: Sequence[str]) -> str:
     """The names one to a line, so that one search covers thousands."""
-    return re.sub(r"[^\w\n]|_", "", "\n".join(name.replace("\n", "") for name in names).lower())
+    return re.sub(r"[^\w\0]|_", "", "\0".join(names).lower()).replace("\0", "\n")
 
 
 def _matching(pattern: str, plain: str) -> list[int]:

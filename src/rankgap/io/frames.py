@@ -5,17 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rankgap.core.notes import Note
 from rankgap.errors import InputError
 from rankgap.io import answers, exports, numerals
-from rankgap.io.arrow import TEXT, strings
-from rankgap.io.grid import NUMBER, WORD, Grid
+from rankgap.io.arrow import TEXT, pick, strings
+from rankgap.io.grid import Grid
 from rankgap.io.layout import CODES, Body, under_header
 from rankgap.io.marks import read_marks
-from rankgap.io.notes import Label, OrderedCategories
+from rankgap.io.notes import OrderedCategories
+from rankgap.io.numerals import NUMBER, WORD
 from rankgap.io.selection import Codes, Columns, choose_columns, split_codes, title
-from rankgap.io.table import Table, as_slice, check_shape, checked
+from rankgap.io.table import Table, check_shape, checked
 from rankgap.io.variables import hinting, tabulate
 
 _HEADER_ROWS = 2  # that a survey tool may write under the names
@@ -46,10 +48,9 @@ def frame_table(
         column = frame.iloc[:, j]
         unused = [level for level in column.cat.categories if str(level).lower() in words]
         frame.isetitem(j, (column.cat.remove_categories(unused).cat.codes + 1.0).replace(0, np.nan))
-    body, coding = _body(frame, decimal), {}
-    if len(body.grid.spellings) > 1:
-        body.notes.extend(read_marks(body.grid, words))
-        coding = answers.code_answers(body.grid)
+    body = _body(frame, decimal)
+    body.notes.extend(read_marks(body.grid, words))
+    coding = answers.code_answers(body.grid)
     if ordered:
         body.notes.append(OrderedCategories(tuple(title(body.names, j) for j in ordered)))
     body = _under_header(body, frame)
@@ -65,48 +66,52 @@ def frame_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
     """Every column, as floats or as strings. Categories are strings, even if they are numbers."""
     columns = {}
     for name, (_, column) in zip(_names(frame), frame.items(), strict=True):
+        column = column.infer_objects()
         if column.dtype.kind in "biuf":
             columns[name] = column.to_numpy(float, na_value=np.nan)
         else:
-            column = column.infer_objects()
-            numeric = column.dtype.kind in "biuf"
-            columns[name] = (
-                column.to_numpy(float)
-                if numeric
-                else column.astype("string").to_numpy(object, na_value=None)
-            )
+            columns[name] = column.astype("string").to_numpy(object, na_value=None)
     return columns
 
 
 def _names(frame: pd.DataFrame) -> list[str]:
-    return [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
+    names = frame.columns.tolist()
+    return [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in names]
 
 
 def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
+    """The frame's cells. Its numbers stay as they are, and its other columns are read as text."""
     (n, p), names, dtypes = frame.shape, _names(frame), list(frame.dtypes)
-    for j, dtype in enumerate(dtypes):
-        if dtype.kind == "c":
-            raise InputError(f"Column {names[j]!r} is complex; take its real part or leave it out.")
     text = [j for j, dtype in enumerate(dtypes) if dtype.kind not in "biuf"]
+    for j in text:
+        if dtypes[j].kind == "c":
+            raise InputError(f"Column {names[j]!r} is complex; take its real part or leave it out.")
     dates = [j for j in text if dtypes[j].kind in "mM" or isinstance(dtypes[j], pd.PeriodDtype)]
-    dtypes = [_numpy_type(dtype) for dtype in dtypes]
-    lengths, lines, notes = np.full(n, p), np.arange(1, n + 1), list[Note]()
+    lines, notes, spellings = np.arange(1, n + 1), list[Note](), strings([""])
     if text:
-        written = [frame.iloc[:, j].astype("string").fillna("") for j in text]
-        cells = pa.array(np.column_stack(written).ravel(), TEXT)
-        if decimal is None:
-            decimal, notes = numerals.decimal_mark(cells, ",")
-        grid = Grid.parse(cells, np.full(n, len(text)), lines, decimal, "row").spread(text, p)
-        rest = np.setdiff1d(np.arange(p), text)
-        grid.put(slice(None), as_slice(rest), frame.iloc[:, rest].to_numpy(float, na_value=np.nan))
-    else:
-        dtype = np.result_type(*set(dtypes))
-        plain = all(isinstance(own, np.dtype) for own in set(frame.dtypes))
-        numbers = frame.to_numpy(dtype) if plain else frame.to_numpy(dtype, na_value=np.nan)
-        kinds = np.broadcast_to(np.int8(NUMBER), (n, p))
-        spelled = np.broadcast_to(np.int32(0), (n, p))
-        grid = Grid(numbers, kinds, spelled, strings([""]), lengths, lines, ".", "row")
-    return Body(grid, names, notes, aside=dict.fromkeys(dates, Label.DATES), dtypes=dtypes)
+        written, notes = _written(frame.iloc[:, text], decimal)
+        frame, decimal, spellings = frame.copy(deep=False), written.decimal, written.spellings
+        frame.isetitem(text, pd.DataFrame(written.numbers, frame.index))
+    plain = all(isinstance(own, np.dtype) for own in set(frame.dtypes))
+    dtypes = [_numpy_type(dtype) for dtype in dtypes]
+    dtype = np.result_type(*set(dtypes))
+    numbers = frame.to_numpy(dtype) if plain else frame.to_numpy(dtype, na_value=np.nan)
+    kinds, spelled = np.broadcast_to(np.int8(NUMBER), (n, p)), np.zeros((n, p), np.int32, "F")
+    if text:
+        kinds = numerals.kinds_of(numbers)
+        kinds[:, text], spelled[:, text] = written.kinds, written.spelled
+    grid = Grid(numbers, kinds, spelled, spellings, np.full(n, p), lines, decimal or ".", "row")
+    return Body(grid, names, notes, dates=dates, dtypes=dtypes)
+
+
+def _written(frame: pd.DataFrame, decimal: str | None) -> tuple[Grid, list[Note]]:
+    (n, p), notes = frame.shape, list[Note]()
+    columns = pd.concat([column.astype("string") for _, column in frame.items()], ignore_index=True)
+    cells = pa.chunked_array([pa.array(columns.fillna(""), TEXT)]).combine_chunks()
+    cells = pc.utf8_trim_whitespace(pick(cells, np.arange(n * p).reshape(p, n).T.ravel()))
+    if decimal is None:
+        decimal, notes = numerals.decimal_mark(cells, ",")
+    return Grid.parse(cells, np.full(n, p), np.arange(1, n + 1), decimal, "row"), notes
 
 
 def _numpy_type(dtype: object) -> np.dtype:

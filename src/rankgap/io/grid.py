@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
-from math import isnan
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rankgap.core.arrays import Array, BoolArray, IntArray
@@ -18,11 +15,11 @@ from rankgap.io import numerals
 from rankgap.io.arrow import matches, pick, strings, to_numpy
 from rankgap.io.limits import check_cells
 from rankgap.io.notes import Line, SkippedRows
+from rankgap.io.numerals import BLANK, WORD, Kinds
 from rankgap.io.table import as_slice
 
-BLANK, MISSING, NUMBER, WORD = range(4)
 _PLANES = ("numbers", "kinds", "spelled")
-_VERBATIM = 20  # lines at the top whose numbers keep their spelling, since they may be names
+_VERBATIM = 20  # lines
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Grid:
     """
 
     numbers: Array
-    kinds: NDArray[np.int8]
+    kinds: Kinds
     spelled: NDArray[np.int32]
     spellings: pa.Array
     lengths: IntArray
@@ -44,64 +41,55 @@ class Grid:
     unit: str
 
     @classmethod
-    def blank(
-        cls, width: int, lengths: IntArray, lines: IntArray, decimal: str, unit: str
-    ) -> "Grid":
-        shape = len(lines), width
-        check_cells(len(lines) * width)
-        planes = np.full(shape, np.nan), np.zeros(shape, np.int8), np.zeros(shape, np.int32)
-        return cls(*planes, strings([""]), lengths, lines, decimal, unit)
-
-    @classmethod
     def parse(
         cls, cells: pa.Array, lengths: IntArray, lines: IntArray, decimal: str, unit: str
     ) -> "Grid":
-        """Read `cells`, which hold the rows one after another."""
-        grid = cls.blank(int(lengths.max(initial=1)), lengths, lines, decimal, unit)
-        place = np.arange(grid.width)
-        held, cells = place < lengths[:, None], pc.utf8_trim_whitespace(cells)
-        values, words = numerals.parse(cells, decimal)
-        filled = to_numpy(pc.binary_length(cells)) > 0
-        grid.numbers[held] = values
-        grid.kinds[held] = filled.view(np.int8) + ~np.isnan(values) + np.int8(2) * words
-        verbatim = (lines <= _VERBATIM)[:, None] | (place == 0)
-        kept = (grid.kinds != BLANK) & (~np.isfinite(grid.numbers) | verbatim)
-        coded = pick(cells, kept[held]).dictionary_encode()
-        grid.spelled[kept] = to_numpy(coded.indices) + 1
-        return replace(grid, spellings=pa.concat_arrays([grid.spellings, coded.dictionary]))
+        """Read `cells`, which hold the rows one after another, and have no spaces around them."""
+        shape = len(lines), int(lengths.max(initial=1))
+        check_cells(shape[0] * shape[1])
+        numbers, kinds = numerals.parse(cells, decimal, shape[1])
+        # Numbers at the top and on the left keep their spelling, since they may be names.
+        kept = ~np.isfinite(numbers)
+        kept[: lengths[lines <= _VERBATIM].sum()] = kept[lengths.cumsum() - lengths] = True
+        coded, spelled = pick(cells, kept).dictionary_encode(), np.zeros(len(cells), np.int32)
+        spelled[kept] = to_numpy(coded.indices) + 1
+
+        def padded(flat: np.ndarray, blank: float) -> np.ndarray:
+            if len(flat) == shape[0] * shape[1]:
+                return flat.reshape(shape)
+            plane = np.full(shape, blank, flat.dtype)
+            plane[np.arange(shape[1]) < lengths[:, None]] = flat
+            return plane
+
+        planes = padded(numbers, np.nan), padded(kinds, BLANK), padded(spelled, 0)
+        spellings = pa.concat_arrays([strings([""]), coded.dictionary])
+        return cls(*planes, spellings, lengths, lines, decimal, unit)
 
     @classmethod
     def stack(cls, parts: Iterator["Grid"], most: int) -> "Grid":
         """One grid from parts that have at most `most` rows in all, each dropped once copied."""
-        first = next(parts)
+        numbers, kinds, spelled = (np.zeros((most, 0), t) for t in (float, np.int8, np.int32))
         lengths, lines = np.zeros((2, most), int)
-        grid = cls.blank(first.width, lengths, lines, first.decimal, first.unit)
         top, known, spellings = 0, 0, []
-        for part in chain([first], parts):
-            if part.width > grid.width:
-                grid = grid.spread(slice(grid.width), part.width)
+        for part in parts:
+            if part.width > kinds.shape[1]:
+                check_cells(most * part.width)
+                numbers = _widened(numbers, part.width, np.nan)
+                kinds, spelled = (_widened(plane, part.width, 0) for plane in (kinds, spelled))
             rows = slice(top, top + len(part.lines))
             here = rows, slice(part.width)
-            grid.numbers[here], grid.kinds[here] = part.numbers, part.kinds
-            np.add(part.spelled, known, out=grid.spelled[here], where=part.spelled > 0)
+            numbers[here], kinds[here] = part.numbers, part.kinds
+            np.add(part.spelled, known, out=spelled[here])
             lengths[rows], lines[rows] = part.lengths, part.lines
             spellings.append(part.spellings)
             top, known = rows.stop, known + len(part.spellings)
-        return replace(grid, lengths=lengths, spellings=pa.concat_arrays(spellings)).rows(
-            slice(top)
-        )
+        texts = pa.concat_arrays(spellings)
+        grid = cls(numbers, kinds, spelled, texts, lengths, lines, part.decimal, part.unit)
+        return grid.rows(slice(top))
 
     @property
     def width(self) -> int:
         return int(self.kinds.shape[1])
-
-    def spread(self, places: Any, width: int) -> "Grid":
-        """These columns at `places` in a wider grid, whose other cells are blank."""
-        lengths = np.full(len(self.lines), width)
-        grid = Grid.blank(width, lengths, self.lines, self.decimal, self.unit)
-        for name in _PLANES:
-            getattr(grid, name)[:, places] = getattr(self, name)
-        return replace(grid, spellings=self.spellings)
 
     def rows(self, chosen: Any) -> "Grid":
         fields = (*_PLANES, "lengths", "lines")
@@ -121,6 +109,12 @@ class Grid:
         """The length of each row up to its last filled cell."""
         return extents(self.kinds != BLANK)
 
+    def worded(self) -> list[int]:
+        """The columns that hold a word."""
+        if len(self.spellings) == 1:  # a frame of numbers, which need not be searched
+            return []
+        return np.flatnonzero(self.kinds.max(axis=0) == WORD).tolist()
+
     def find(self, pattern: str) -> tuple[IntArray, IntArray]:
         """The rows and columns of the words that match a regular expression."""
         hits = matches(self.spellings, pattern)
@@ -131,20 +125,15 @@ class Grid:
 
     def put(self, i: Any, j: Any, values: Any) -> None:
         """Give cells a value, or make them missing with NaN. They keep their text."""
-        self.numbers[i, j], self.kinds[i, j] = (
-            values,
-            np.int8(NUMBER) - np.isnan(values),
-        )  # or MISSING
+        self.numbers[i, j], self.kinds[i, j] = values, numerals.kinds_of(values)
 
     def texts(self, i: Any, j: Any) -> list[str]:
         """The cells in rows `i` and columns `j`, which index as they would an array."""
         spelled, numbers = np.atleast_1d(self.spelled[i, j], self.numbers[i, j])
-        return [
-            text or ("" if isnan(number) else repr(number).removesuffix(".0"))
-            for text, number in zip(
-                pick(self.spellings, spelled).to_pylist(), numbers.tolist(), strict=True
-            )
-        ]
+        texts: list[str] = pick(self.spellings, spelled).to_pylist()
+        for k in np.flatnonzero(~np.isnan(numbers)).tolist():
+            texts[k] = texts[k] or repr(numbers[k].item()).removesuffix(".0")
+        return texts
 
     def row(self, i: int) -> list[str]:
         return self.texts(i, slice(None))
@@ -167,6 +156,10 @@ class Grid:
     def skipped(self, rows: Sequence[int], reason: Line) -> list[Note]:
         """The note for rows that are left out, if there are any."""
         return [SkippedRows(tuple(map(self.show, rows[:3])), len(rows), reason)] if rows else []
+
+
+def _widened(plane: np.ndarray, width: int, blank: float) -> np.ndarray:
+    return np.pad(plane, ((0, 0), (0, width - plane.shape[1])), constant_values=blank)
 
 
 def extents(marks: BoolArray) -> IntArray:

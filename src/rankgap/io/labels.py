@@ -9,8 +9,9 @@ from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
 from rankgap.io import numerals
 from rankgap.io.arrow import strings
-from rankgap.io.grid import NUMBER, WORD, Grid
+from rankgap.io.grid import Grid
 from rankgap.io.notes import Label
+from rankgap.io.numerals import NUMBER, WORD
 from rankgap.io.selection import Names, title
 
 Aside = dict[int, Label]
@@ -44,7 +45,7 @@ def text_labels(grid: Grid, names: Names, known: Aside) -> Aside:
     """The columns of text. A word among numbers is an error."""
     aside = {}
     other = "," if grid.decimal == "." else "."
-    for j in np.flatnonzero(grid.kinds.max(axis=0) == WORD).tolist():
+    for j in grid.worded():
         if j in known:
             continue
         aside[j] = Label.TEXT
@@ -77,8 +78,9 @@ def numeric_labels(values: Array, names: Names, known: Aside) -> Aside:
     head = values[:_FEW_ROWS].astype(float)
     suspect = np.zeros(p, bool)
     if n >= _FEW_ROWS:
-        with np.errstate(invalid="ignore"):
-            suspect = (np.diff(head, axis=0) == 1).all(axis=0) | _calendar(head).all(axis=0)
+        integers = whole(head).all(axis=0)
+        head = head[:, integers]
+        suspect[integers] = (np.diff(head, axis=0) == 1).all(axis=0) | _calendar(head).all(axis=0)
     aside = {}
     for j in free:
         role = _role(names[j]) if names else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.errors import InputError, option
 from rankgap.io import exports, labels
-from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid
-from rankgap.io.labels import Aside, whole
+from rankgap.io.grid import Grid
+from rankgap.io.labels import whole
 from rankgap.io.notes import FirstTable, Line, NumericHeader, SkippedEmpty, TransformRow
+from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
 
 SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|means?|average|median):?")
 _SPREAD = re.compile(r"(?i)sd|std\.? ?(dev\.?)?|standard deviation|var(iance)?|min|max|n|count")
@@ -31,8 +32,8 @@ class Body:
     names: list[str] | None
     notes: list[Note]
     transforms: Array | None = None
-    aside: Aside = field(default_factory=dict)
-    """The columns that their type shows to be labels."""
+    dates: Sequence[int] = ()
+    """A frame's columns of a date type."""
     dtypes: list[np.dtype] | None = None
 
 
@@ -265,10 +266,11 @@ def _remark(grid: Grid, i: int, wordy: Array) -> bool:
 
 def _fit(grid: Grid, body: Grid, head: int | None) -> tuple[int, list[str] | None]:
     """The number of columns and their names. Rows that do not line up are an error."""
-    reach, usual = body.extents(), int(np.bincount(body.lengths).argmax())
+    reach = np.flatnonzero(body.kinds.any(axis=0))[-1] + 1
+    usual = int(np.bincount(body.lengths).argmax())
     names = [] if head is None else grid.row(head)[: grid.rows([head]).extents()[0]]
-    width = min(max(int(reach.max()), len(names)), usual)
-    if (odd := (reach > usual) | (body.lengths < width)).any():
+    width = min(max(int(reach), len(names)), usual)
+    if (odd := body.kinds[:, usual:].any(axis=1) | (body.lengths < width)).any():
         i = int(odd.argmax())
         raise InputError(
             f"There are {body.lengths[i]} cells on {body.show(i)} but {usual} on most lines; "

@@ -11,8 +11,9 @@ from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.io import numerals
 from rankgap.io.arrow import strings
-from rankgap.io.grid import NUMBER, Grid
+from rankgap.io.grid import Grid
 from rankgap.io.notes import DroppedFlags, DroppedUnits, MissingCodes
+from rankgap.io.numerals import NUMBER, WORD
 
 _DIGITS = r"[-+\x{2212}]?\d(?:[\d.,\pZ]*\d)?"
 _GROUPS = 11  # more distinct values than this are measurements, and not doses or times of a design
@@ -20,6 +21,8 @@ _GROUPS = 11  # more distinct values than this are measurements, and not doses o
 
 def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
     """Make the user's words for it missing, and take units and flags off numbers, in place."""
+    if not grid.worded():
+        return []
     return [*_declared(grid, missing), *_units(grid), *_flags(grid)]
 
 
@@ -61,5 +64,6 @@ def _flags(grid: Grid) -> list[Note]:
 
 def _strip(grid: Grid, i: IntArray, j: IntArray, ending: str) -> None:
     bare = pc.replace_substring_regex(strings(grid.texts(i, j)), f"{ending}$", "")
-    values, words = numerals.parse(bare, grid.decimal)
-    grid.put(i[~words], j[~words], values[~words])
+    values, kinds = numerals.parse(bare, grid.decimal)
+    read = kinds != WORD
+    grid.put(i[read], j[read], values[read])

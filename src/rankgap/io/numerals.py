@@ -3,16 +3,20 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
-from rankgap.io.arrow import TEXT, matches, pick, strings, to_numpy
+from rankgap.io.arrow import TEXT, edges, floats, matches, pick, strings, to_numpy
 from rankgap.io.notes import ThousandsCommas
 
-MISSING = (
-    *("", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "nat"),
+BLANK, MISSING, NUMBER, WORD = range(4)
+Kinds = NDArray[np.int8]
+
+_MISSING = (
+    *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "nat"),
     *("nd", "n.d.", "n/d", ":"),
     *(".", "..", "...", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n"),
     *("#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
@@ -28,17 +32,36 @@ UNIT = rf"\pZ?{LETTER}(?:{LETTER}|/){{0,7}}"
 _SAMPLE = 20_000
 
 
-def parse(cells: pa.Array, decimal: str) -> tuple[Array, BoolArray]:
-    """The value of each cell (NaN if it has none), and whether the cell is a word."""
-    numbers, words = np.empty(len(cells)), np.zeros(len(cells), bool)
+def parse(cells: pa.Array, decimal: str, width: int = 1) -> tuple[Array, Kinds]:
+    """The value of each cell (NaN if it has none), and its kind.
+
+    Most cells are plain numbers, and guessing which is far quicker than matching a pattern. If
+    rows have `width` cells, the last row shows which columns only look so, as dates do.
+    """
     pointed = _with_point(cells, decimal)
-    plain = matches(pointed, _PLAIN)
-    numbers[plain] = to_numpy(pick(pointed, plain).cast(pa.float64()))
-    rest = pick(cells, ~plain).dictionary_encode()
-    values, which = _values(_with_point(rest.dictionary, decimal)), to_numpy(rest.indices)
-    missing = to_numpy(pc.is_in(pc.utf8_lower(rest.dictionary), strings(MISSING)))
-    numbers[~plain], words[~plain] = values[which], (np.isnan(values) & ~missing)[which]
-    return numbers, words
+    first, last = edges(pointed)
+    plain = (first >= ord("-")) & (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9"))
+    trusted = matches(pointed[-width:], _PLAIN) | ~plain[-width:]
+    plain &= np.tile(trusted, len(cells) // width + 1)[: len(cells)]
+    try:
+        numbers = floats(pointed, plain)
+    except pa.ArrowInvalid:
+        plain = matches(pointed, _PLAIN)
+        numbers = floats(pointed, plain)
+    kinds, rest = plain * np.int8(NUMBER), np.flatnonzero(~plain)
+    coded = pick(cells, rest).dictionary_encode()
+    texts, which = coded.dictionary, to_numpy(coded.indices)
+    values = _values(_with_point(texts, decimal))
+    missing = to_numpy(pc.is_in(pc.utf8_lower(texts), strings(_MISSING)))
+    empty = to_numpy(pc.binary_length(texts)) == 0
+    found = np.select([empty, missing, np.isnan(values)], [BLANK, MISSING, WORD], NUMBER)
+    numbers[rest], kinds[rest] = values[which], found[which]
+    return numbers, kinds
+
+
+def kinds_of(numbers: Array) -> Kinds:
+    """MISSING where they are NaN, and else NUMBER, which is one more."""
+    return np.int8(MISSING) + ~np.isnan(numbers)
 
 
 def is_number(cells: pa.Array, decimal: str) -> BoolArray:
@@ -99,7 +122,10 @@ def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
 def _values(cells: pa.Array) -> Array:
     """Values of cells that have a decimal point and any of the usual ornaments."""
     values = np.full(len(cells), np.nan)
-    hopeful = matches(cells, r"^[^\pL]*\d|\p{Sc}|(?i:inf)")
+    hopeful = matches(cells, r"^(\W*(US|R)\W)?\W*\d|(?i:inf)")
+    hopeful = hopeful & ~matches(cells, r"\d[-/:]\d")  # dates, which would try every pattern below
+    if not hopeful.any():
+        return values
     cells = pick(cells, hopeful)
     for pattern, replacement in (
         (_SIGNS, ""),

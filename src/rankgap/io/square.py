@@ -9,10 +9,11 @@ from rankgap.core.arrays import Array, IntArray
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
-from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid, extents
+from rankgap.io.grid import Grid, extents
 from rankgap.io.labels import whole
 from rankgap.io.layout import NOTE, SUMMARY
 from rankgap.io.notes import Line, RowLabels, Triangle
+from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
 from rankgap.io.table import Table
 
 _MARKED_NUMBER = re.compile(r"\W*\d*[.,]\d+\W*\w?")  # such as .45**, which is no title

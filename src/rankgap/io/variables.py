@@ -9,10 +9,11 @@ import numpy as np
 from rankgap.core.notes import Note
 from rankgap.errors import InputError
 from rankgap.io import answers, exports, labels
-from rankgap.io.grid import BLANK, MISSING, NUMBER, WORD, Grid
+from rankgap.io.grid import Grid
 from rankgap.io.labels import Aside
 from rankgap.io.layout import Body, no_numbers
 from rankgap.io.notes import GenesInRows, Label, SetAside, SetAsideGroup
+from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
 from rankgap.io.selection import Columns, resolve, title
 from rankgap.io.table import Table, as_slice
 
@@ -90,7 +91,7 @@ def _naming(body: Body, aside: Aside) -> int | None:
 def cells(body: Body, j: int) -> np.ndarray:
     """A column as floats, or if it has words or categories as strings, with None where missing."""
     kinds = body.grid.kinds[:, j]
-    if WORD not in kinds and j not in body.aside:
+    if WORD not in kinds and j not in body.dates:
         return body.grid.numbers[:, j].astype(float, copy=False)
     column = np.array(body.grid.column(j), object)
     gaps = [i for i in np.flatnonzero(kinds == MISSING) if column[i].lower() not in _CATEGORIES]
@@ -100,7 +101,7 @@ def cells(body: Body, j: int) -> np.ndarray:
 
 def every_column(body: Body) -> dict[str, np.ndarray]:
     """All the columns by name. A word among numbers is an error, as it is for variables."""
-    labels.text_labels(body.grid, body.names, body.aside)
+    labels.text_labels(body.grid, body.names, {})
     names = body.names or [""] * body.grid.width
     return {name or f"column {j + 1}": cells(body, j) for j, name in enumerate(names)}
 
@@ -109,7 +110,8 @@ def _aside(body: Body, columns: Columns | None, drop: Columns) -> Aside:
     """The columns that are not variables. One that the user singles out is a variable."""
     grid, names = body.grid, body.names
     aside = dict.fromkeys(exports.survey_columns(names or ()), Label.SURVEY)
-    aside |= dict.fromkeys(exports.annotation_columns(names or ()), Label.ANNOTATION) | body.aside
+    aside |= dict.fromkeys(exports.annotation_columns(names or ()), Label.ANNOTATION)
+    aside |= dict.fromkeys(body.dates, Label.DATES)
     chosen = resolve(columns, names, grid.width, "columns")
     named = {j for j, singled in chosen.items() if singled}
     aside = {j: kind for j, kind in aside.items() if j not in named}
