@@ -2,7 +2,7 @@
 # the keys. Each method reads the rows as `rankgap estimate` would.
 
 studies:
-  panels: &literature
+  literature_panels: &literature
     target: literature
     draws: matrices
     scale: auto
@@ -21,7 +21,7 @@ studies:
       cross: {caption: Strong cross correlation, beta: 0.5}
       single: {caption: One factor in correlated noise, r0: 1, rho: 0.5, beta: 0.2}
 
-  questionnaires: &items
+  literature_questionnaires: &items
     <<: *literature
     methods: [auto, edge, aic, bic, gic, pc1, ic1, pc2, ic2, pc3, ic3, ed, "on", er, gr, kn, minka,
               gavish_donoho, screenot, act, dpa, ekc, map, dyson, parallel, parallel_fa, hull, ega]
@@ -47,7 +47,7 @@ studies:
         skew: 1
       likert: {<<: *coarse, caption: Skewed five-point items, categories: 5}
 
-  more_panels:
+  literature_more_panels:
     <<: *literature
     tables:
       short: {caption: Small panels, size: [[40, 40], [40, 100], [100, 40]], theta: 3, rho: [0, 0.5]}
@@ -56,7 +56,7 @@ studies:
       unequal: {caption: Very unequal noise, size: [[300, 100], [100, 300]], r0: 5, theta: 5,
                 unequal: [0.5, 1]}
 
-  more_questionnaires:
+  literature_more_questionnaires:
     <<: *items
     tables:
       one: {caption: One factor, r0: 1, factor_correlation: 0, loadings: [0.35, 0.65],
@@ -67,7 +67,7 @@ studies:
              factor_correlation: 0}
       coarse: {caption: Very skewed items, size: [[300, 16], [1000, 32]], categories: [2, 4], skew: 1.4}
 
-  other_fields:
+  literature_other_fields:
     <<: *literature
     max_replicates: {all: 10, auto: 30, parallel: 5}
     r0: 4

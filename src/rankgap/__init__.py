@@ -32,6 +32,7 @@ _HOMES = {
     "io.table": ("Table",),
     "likelihood.results": ("LRTResult", "SequentialResult"),
     "methods.registry": ("method",),
+    "pipeline.answers": ("Answer",),
     "report.estimate": ("Estimate",),
     "report.plan": ("Outlook", "Plan"),
     "report.solution": ("Solution",),
