@@ -116,6 +116,10 @@ def test_labels_are_set_aside(labels):
     assert "'which'" in str(table.notes[0])
 
 
+def test_a_single_column_of_answers():
+    assert as_table(pd.DataFrame({"a": ["yes", "no", "yes"]})).values.tolist() == [[1], [0], [1]]
+
+
 def test_row_of_transformation_codes_is_skipped():
     frame = pd.DataFrame(np.vstack([[5, 5, 2], VALUES]), columns=["a", "b", "c"])
     frame.insert(0, "sasdate", ["Transform:", *(f"{i}/1/1959" for i in range(1, 13))])

@@ -12,7 +12,7 @@ from rankgap.errors import InputError, option
 from rankgap.io import scales
 from rankgap.io.arrow import pick
 from rankgap.io.grid import Grid
-from rankgap.io.notes import CodedAnswers, YesNo
+from rankgap.io.notes import CodedAnswers
 from rankgap.io.numerals import LETTER, MISSING, NUMBER, WORD
 from rankgap.io.selection import Names, title
 
@@ -30,10 +30,8 @@ _NUMBERED = (
 
 def code_answers(grid: Grid) -> Coding:
     """Turn worded answers into numbers, in place. Words that fit no scale stay words."""
-    if not (worded := grid.worded()):
-        return {}
     coding = _numbered(grid)
-    columns = {j: _Column(grid, j) for j in worded if _few_answers(grid, j)}
+    columns = {j: _Column(grid, j) for j in grid.worded() if _few_answers(grid, j)}
     offers: dict[int, dict[str, scales.Steps]] = {}
     for j, column in columns.items():
         pair, options = scales.yes_no(column.counts), scales.scales(column.counts)
@@ -138,10 +136,7 @@ def coding_notes(coding: Coding, kept: Sequence[int], names: Names) -> list[Note
     groups = defaultdict(list)
     for j in sorted(coding.keys() & kept):
         groups[coding[j]].append(title(names, j))
-    return [
-        CodedAnswers(codes, tuple(titles)) if codes else YesNo(tuple(titles))
-        for codes, titles in groups.items()
-    ]
+    return [CodedAnswers(codes, tuple(titles)) for codes, titles in groups.items()]
 
 
 def refuse_unknown_scale(grid: Grid, text: Sequence[int], names: Names, variables: int) -> None:

@@ -39,13 +39,12 @@ def matches(cells: pa.Array, pattern: str) -> Any:
     return to_numpy(pc.match_substring_regex(cells, pattern))
 
 
-def edges(cells: pa.Array) -> tuple[Any, Any]:
-    """The first and the last byte of each cell. The last of an empty cell is 0."""
+def last_bytes(cells: pa.Array) -> Any:
+    """The last byte of each cell, or 0 if it is empty."""
     _, offsets, data = cells.buffers()
     bounds = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
-    text = np.frombuffer(data or b"\0", np.uint8)
-    first, last = text.take(bounds[:-1], mode="clip"), text.take(bounds[1:] - 1, mode="clip")
-    return first, last * (bounds[1:] > bounds[:-1])
+    last = np.frombuffer(data or b"\0", np.uint8).take(bounds[1:] - 1, mode="clip")
+    return last * (bounds[1:] > bounds[:-1])
 
 
 def floats(cells: pa.Array, chosen: np.ndarray) -> Any:

@@ -62,12 +62,12 @@ _SURVEY_TOOLS = {
         ".*inseconds|reward|maxassignments|.*approvalrate|numberofsimilarhits",
     ),
 }
-_GENE = re.compile(
+_GENE = (
     r"(ensembl|entrez|hgnc)?(genes?|transcript|probeset)(stable)?(id|name|symbol)?s?"
     r"|idref|(ensembl|entrez|probe|peak)id|hgncsymbol"
 )
-_CHROMOSOME = re.compile(r"chr|chrom|chromosome(name)?|seqnames?|strand")
-_ANNOTATION = re.compile(
+_CHROMOSOME = r"chr|chrom|chromosome(name)?|seqnames?|strand"
+_ANNOTATION = (
     r"(gene|tx|chrom|transcript)?(start|end|stop)(pos|position|bp)?|pos|position|bp|cm|width"
     r"|(gene|exon|transcript|eff|effective)?length|gc(content|percent)?|entrez(gene)?(id)?"
 )
@@ -104,16 +104,16 @@ def item_names(names: list[str], second: list[str]) -> list[str]:
 def annotation_columns(names: Sequence[str]) -> list[int]:
     """The columns that place or measure genes, if the names show a table of genes."""
     plain = _plain(names)
-    found, places = _matching(_ANNOTATION.pattern, plain), _matching(_CHROMOSOME.pattern, plain)
-    genes = _matching(_GENE.pattern, plain)
-    if (places and (found or genes)) or genes or {"start", "end", "length"} <= set(plain.split()):
+    found, places = _matching(_ANNOTATION, plain), _matching(_CHROMOSOME, plain)
+    genes = _matching(_GENE, plain)
+    if (places and found) or genes or {"start", "end", "length"} <= set(plain.split()):
         return sorted(found + places)
     return []
 
 
 def names_genes(heading: str, labels: Iterable[object]) -> bool:
     """Whether a label column, by its heading or its first labels, lists genes or probes."""
-    named = _GENE.fullmatch(_plain([heading]))
+    named = _matching(_GENE, _plain([heading]))
     return bool(named) or all(_GENE_LABEL.match(str(label)) for label in labels)
 
 

@@ -9,16 +9,15 @@ import pyarrow.compute as pc
 
 from rankgap.core.notes import Note
 from rankgap.errors import InputError
-from rankgap.io import answers, exports, numerals
+from rankgap.io import exports, numerals
 from rankgap.io.arrow import TEXT, pick, strings
 from rankgap.io.grid import Grid
 from rankgap.io.layout import CODES, Body, under_header
-from rankgap.io.marks import read_marks
 from rankgap.io.notes import OrderedCategories
 from rankgap.io.numerals import NUMBER, WORD
 from rankgap.io.selection import Codes, Columns, choose_columns, split_codes, title
 from rankgap.io.table import Table, check_shape, checked
-from rankgap.io.variables import hinting, tabulate
+from rankgap.io.variables import hinting, recode, tabulate
 
 _HEADER_ROWS = 2  # that a survey tool may write under the names
 
@@ -49,8 +48,8 @@ def frame_table(
         unused = [level for level in column.cat.categories if str(level).lower() in words]
         frame.isetitem(j, (column.cat.remove_categories(unused).cat.codes + 1.0).replace(0, np.nan))
     body = _body(frame, decimal)
-    body.notes.extend(read_marks(body.grid, words))
-    coding = answers.code_answers(body.grid)
+    coding, said = recode(body.grid, missing)
+    body.notes.extend(said)
     if ordered:
         body.notes.append(OrderedCategories(tuple(title(body.names, j) for j in ordered)))
     body = _under_header(body, frame)
@@ -92,10 +91,11 @@ def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
         written, notes = _written(frame.iloc[:, text], decimal)
         frame, decimal, spellings = frame.copy(deep=False), written.decimal, written.spellings
         frame.isetitem(text, pd.DataFrame(written.numbers, frame.index))
+    # Only pandas' own types need a stand-in for NA, and naming one costs a copy.
     plain = all(isinstance(own, np.dtype) for own in set(frame.dtypes))
+    blank = {} if plain else {"na_value": np.nan}
     dtypes = [_numpy_type(dtype) for dtype in dtypes]
-    dtype = np.result_type(*set(dtypes))
-    numbers = frame.to_numpy(dtype) if plain else frame.to_numpy(dtype, na_value=np.nan)
+    numbers = frame.to_numpy(np.result_type(*set(dtypes)), copy=bool(text), **blank)
     kinds, spelled = np.broadcast_to(np.int8(NUMBER), (n, p)), np.zeros((n, p), np.int32, "F")
     if text:
         kinds = numerals.kinds_of(numbers)

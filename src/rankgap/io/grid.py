@@ -51,8 +51,9 @@ class Grid:
         # Numbers at the top and on the left keep their spelling, since they may be names.
         kept = ~np.isfinite(numbers)
         kept[: lengths[lines <= _VERBATIM].sum()] = kept[lengths.cumsum() - lengths] = True
-        coded, spelled = pick(cells, kept).dictionary_encode(), np.zeros(len(cells), np.int32)
-        spelled[kept] = to_numpy(coded.indices) + 1
+        places, spelled = np.flatnonzero(kept), np.zeros(len(cells), np.int32)
+        coded = pick(cells, places).dictionary_encode()
+        spelled[places] = to_numpy(coded.indices) + 1
 
         def padded(flat: np.ndarray, blank: float) -> np.ndarray:
             if len(flat) == shape[0] * shape[1]:

@@ -21,8 +21,6 @@ _GROUPS = 11  # more distinct values than this are measurements, and not doses o
 
 def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
     """Make the user's words for it missing, and take units and flags off numbers, in place."""
-    if not grid.worded():
-        return []
     return [*_declared(grid, missing), *_units(grid), *_flags(grid)]
 
 

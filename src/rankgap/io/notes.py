@@ -166,20 +166,14 @@ class SetAsideGroup(Note):
         return f"Set aside {self.kind} {columns} {listing(self.titles, 10)}."
 
 
-class YesNo(Note):
-    titles: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return f"Read yes/no or true/false as 1/0 in {listing(self.titles)}."
-
-
 class CodedAnswers(Note):
     codes: tuple[tuple[str, int], ...]
+    """Empty for yes and no."""
     titles: tuple[str, ...]
 
     def __str__(self) -> str:
         codes = listing([f"{quoted(answer)} as {code}" for answer, code in self.codes], 11)
-        return f"Read {codes} in {listing(self.titles)}."
+        return f"Read {codes or 'yes/no or true/false as 1/0'} in {listing(self.titles)}."
 
 
 class OrderedCategories(Note):

@@ -9,7 +9,7 @@ from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
-from rankgap.io.arrow import TEXT, edges, floats, matches, pick, strings, to_numpy
+from rankgap.io.arrow import TEXT, floats, last_bytes, matches, pick, strings, to_numpy
 from rankgap.io.notes import ThousandsCommas
 
 BLANK, MISSING, NUMBER, WORD = range(4)
@@ -22,6 +22,7 @@ _MISSING = (
     *("#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
 )
 _PLAIN = r"^-?\d+(\.\d*)?([eE][-+]?\d+)?$"
+_HARMLESS = rf"{_PLAIN}|^\D{{0,3}}$"  # or a short mark for a missing cell
 _SIGNS = r"[\s\pZ]*(?:(?:US|R)?\p{Sc}|%)[\s\pZ]*"
 _GROUP = r"[,'\x{2019}\pZ]"
 _WHOLE = rf"(?:\d+|[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
@@ -35,27 +36,28 @@ _SAMPLE = 20_000
 def parse(cells: pa.Array, decimal: str, width: int = 1) -> tuple[Array, Kinds]:
     """The value of each cell (NaN if it has none), and its kind.
 
-    Most cells are plain numbers, and guessing which is far quicker than matching a pattern. If
-    rows have `width` cells, the last row shows which columns only look so, as dates do.
+    Most cells are plain numbers, and guessing which is far quicker than matching a pattern: they
+    end in a digit, and if rows have `width` cells, the last row has no name or date under them.
     """
     pointed = _with_point(cells, decimal)
-    first, last = edges(pointed)
-    plain = (first >= ord("-")) & (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9"))
-    trusted = matches(pointed[-width:], _PLAIN) | ~plain[-width:]
-    plain &= np.tile(trusted, len(cells) // width + 1)[: len(cells)]
+    last = last_bytes(pointed)
+    plain = (last >= ord("0")) & (last <= ord("9"))
+    plain &= np.tile(matches(pointed[-width:], _HARMLESS), len(cells) // width + 1)[: len(cells)]
     try:
         numbers = floats(pointed, plain)
     except pa.ArrowInvalid:
         plain = matches(pointed, _PLAIN)
         numbers = floats(pointed, plain)
-    kinds, rest = plain * np.int8(NUMBER), np.flatnonzero(~plain)
-    coded = pick(cells, rest).dictionary_encode()
-    texts, which = coded.dictionary, to_numpy(coded.indices)
-    values = _values(_with_point(texts, decimal))
-    missing = to_numpy(pc.is_in(pc.utf8_lower(texts), strings(_MISSING)))
-    empty = to_numpy(pc.binary_length(texts)) == 0
-    found = np.select([empty, missing, np.isnan(values)], [BLANK, MISSING, WORD], NUMBER)
-    numbers[rest], kinds[rest] = values[which], found[which]
+    filled = last > 0
+    kinds, rest = filled * np.int8(NUMBER), np.flatnonzero(filled & ~plain)
+    numbers[~filled] = np.nan
+    if len(rest):
+        coded = pick(cells, rest).dictionary_encode()
+        texts, which = coded.dictionary, to_numpy(coded.indices)
+        values = _values(_with_point(texts, decimal))
+        missing = to_numpy(pc.is_in(pc.utf8_lower(texts), strings(_MISSING)))
+        found = np.select([missing, np.isnan(values)], [MISSING, WORD], NUMBER)
+        numbers[rest], kinds[rest] = values[which], found[which]
     return numbers, kinds
 
 
@@ -124,8 +126,6 @@ def _values(cells: pa.Array) -> Array:
     values = np.full(len(cells), np.nan)
     hopeful = matches(cells, r"^(\W*(US|R)\W)?\W*\d|(?i:inf)")
     hopeful = hopeful & ~matches(cells, r"\d[-/:]\d")  # dates, which would try every pattern below
-    if not hopeful.any():
-        return values
     cells = pick(cells, hopeful)
     for pattern, replacement in (
         (_SIGNS, ""),

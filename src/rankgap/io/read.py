@@ -10,7 +10,7 @@ from rankgap.core.notes import Note
 from rankgap.errors import InputError, option
 from rankgap.io import arrays, genomics
 from rankgap.io.objects import as_frame
-from rankgap.io.selection import Codes, Columns, choose_columns, listed, mark_missing, split_codes
+from rankgap.io.selection import Codes, Columns, choose_columns, listed, mark_missing
 from rankgap.io.separator import named_separator
 from rankgap.io.source import Format, Source, open_source
 from rankgap.io.table import Table, checked
@@ -120,7 +120,14 @@ def read_table(
 
             table, transpose = square_table(grid, commented), False
         else:
-            table = _grid_table(grid, commented, header, columns, drop, missing, transpose)
+            from rankgap.io.layout import find_body
+            from rankgap.io.variables import recode, tabulate
+
+            # Answers become numbers first, because the header is found by where the numbers start.
+            coding, said = recode(grid, missing)
+            body = find_body(grid, header, commented)
+            body.notes.extend(said)
+            table = tabulate(body, coding, columns, drop, transpose)
     elif source.format in (*_MATRICES, Format.HDF5, Format.TENX):
         table = _matrix_table(source, layer, square)
         table = choose_columns(table, columns, drop)
@@ -179,27 +186,6 @@ def _grid(
     if not grid.kinds.size:
         raise InputError("There are no data in the file; check that it is the right one.")
     return grid, commented, notes
-
-
-def _grid_table(
-    grid: "Grid",
-    commented: list[str],
-    header: bool | None,
-    columns: Columns | None,
-    drop: Columns,
-    missing: Codes,
-    transpose: bool,
-) -> Table:
-    from rankgap.io.answers import code_answers
-    from rankgap.io.layout import find_body
-    from rankgap.io.marks import read_marks
-    from rankgap.io.variables import tabulate
-
-    # Answers become numbers first, because the header is found by where the numbers start.
-    notes, coding = read_marks(grid, split_codes(missing)[1]), code_answers(grid)
-    body = find_body(grid, header, commented)
-    body.notes.extend(notes)
-    return tabulate(body, coding, columns, drop, transpose)
 
 
 def _matrix_table(source: Source, layer: str | None, square: bool) -> Table:

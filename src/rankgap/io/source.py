@@ -166,7 +166,8 @@ def _opened(name: str | Path) -> Source:
         if path.is_file() and (format := _format(file.peek(_HEAD))) in _READ_IN_PLACE:
             return Source(format, path=path)
         check_bytes(path.stat().st_size)
-        raw = file.read() if path.is_file() else _drain(file)
+        # After a peek, `file.read` would copy the whole file once more.
+        raw = path.read_bytes() if path.is_file() else _drain(file)
     return Source(_format(raw), raw)
 
 

@@ -100,7 +100,7 @@ def _table_lines(data: bytes) -> tuple[bytes, bytes, list[Note]]:
 
 
 def _parts(data: bytes, sep: str) -> Iterator[Part]:
-    """The text, about a megabyte at a time."""
+    """The text, a part at a time."""
     start, end, line = 0, 0, 1
     for _ in range(_HEAD_LINES):
         end = data.find(b"\n", end) + 1 or len(data)
@@ -163,7 +163,7 @@ def _split(text: bytes, sep: str) -> pa.Array:
             check_utf8=False,
         ),
     )
-    return table["cell"].chunk(0)
+    return table.combine_chunks()["cell"].chunk(0)
 
 
 def _lines(cells: pa.Array, lengths: IntArray, lines: IntArray) -> IntArray:

@@ -12,15 +12,24 @@ from rankgap.io import answers, exports, labels
 from rankgap.io.grid import Grid
 from rankgap.io.labels import Aside
 from rankgap.io.layout import Body, no_numbers
+from rankgap.io.marks import read_marks
 from rankgap.io.notes import GenesInRows, Label, SetAside, SetAsideGroup
 from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
-from rankgap.io.selection import Columns, resolve, title
+from rankgap.io.selection import Codes, Columns, resolve, split_codes, title
 from rankgap.io.table import Table, as_slice
 
 _ASKED = (Label.DROPPED, Label.UNCHOSEN)
 _GROUPED = (Label.SURVEY, Label.ANNOTATION)
 _CATEGORIES = {"none", "nd", "-"}  # missing among numbers, but not among words
 _VALUE = re.compile(r"(?i)(obs[\W_]?)?values?|response|answer|rating|measurement|expression")
+
+
+def recode(grid: Grid, missing: Codes) -> tuple[answers.Coding, list[Note]]:
+    """Turn the words that stand for numbers, or for their absence, into those, in place."""
+    if not grid.worded():
+        return {}, []
+    notes = read_marks(grid, split_codes(missing)[1])
+    return answers.code_answers(grid), notes
 
 
 def tabulate(
