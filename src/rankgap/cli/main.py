@@ -1,5 +1,7 @@
 """The `rankgap` command. Heavy imports wait inside the commands, so that --help is quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -35,6 +37,9 @@ app.command(context_settings={"allow_extra_args": True, "allow_interspersed_args
 
 
 def main() -> None:
+    # Imports make many objects and little garbage, and the exit need not search them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     spelling = SPELLING.set(flag)
     try:
         app()
