@@ -64,6 +64,7 @@ rule studies:
 
 onstart:
     provenance.record(project.config)
+    lift_rate_limit(workflow)
     display.start()
 
 

@@ -68,6 +68,16 @@ class Job:
         retire_others(Path(stamp))  # a dry run may have made one meanwhile
 
 
+def lift_rate_limit(workflow: Any) -> None:
+    """Snakemake limits how fast jobs start, which only a cluster needs and no option turns off.
+
+    With the limit, each finished job leaves a timer that wakes the scheduler every second for the
+    rest of the run. In a long run, that takes much of a core.
+    """
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def _worker() -> ProcessPoolExecutor:
     try:
         return _idle.get_nowait()
