@@ -11,6 +11,9 @@ from rankgap.core.arrays import Array, IntArray
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
+from rankgap.prepare.large.rows import LargeRows
+from rankgap.prepare.large.runs import Runs
+from rankgap.prepare.large.spectrum import LargeSpectrum
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -99,42 +102,52 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         count = max(best.detectable if best else answer.rank, self.min_components)
 
         counted = _counted_axes(best, prepared, count) if self.scale is None else None
-        axes, self._columns = counted or _ordinary_axes(X, count, answer.matrix != "covariance")
+        scaled = self.scale is not False and answer.matrix != "covariance"
+        axes, self._columns = counted or _ordinary_axes(X, prepared, count, scaled)
+        self._compress = isinstance(prepared.large, LargeSpectrum) and prepared.large.sparse
         self._logarithm = axes.logarithm
-        self._means = Rows(X).means()
+        whole, rows = self._cells(X, None), self._rows(X)
+        self._means = whole.means()
         self.mean_, self.scale_ = self._means.copy(), np.ones(X.shape[1])
-        self.mean_[self._columns], self.scale_[self._columns] = self._rows(X).means(), axes.scale
+        self.mean_[self._columns], self.scale_[self._columns] = rows.means(), axes.scale
         vectors = axes.vectors[:, :count].T
         largest = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
         self.components_ = np.zeros((len(vectors), X.shape[1]))
         self.components_[:, self._columns] = vectors * np.sign(largest)
         self._n_features_out = self.n_components_ = len(vectors)
 
-        scores = self._scores(X)
+        scores = self._scores(rows)
         self.explained_variance_ = scores.var(axis=0, ddof=1)
-        cross = Rows(X).rescaled(centre=self._means).transposed_times(scores)
+        cross = whole.rescaled(centre=self._means).transposed_times(scores)
         self._slopes = np.linalg.lstsq(scores.T @ scores, cross.T)[0]
         return self
 
     def transform(self, X: Any) -> Array:
         """The scores of the rows of X."""
         check_is_fitted(self)
-        return self._scores(validate_data(self, X, accept_sparse=("csr", "csc"), reset=False))
+        X = validate_data(self, X, accept_sparse=("csr", "csc"), reset=False)
+        return self._scores(self._rows(X))
 
     def inverse_transform(self, X: Any) -> Array:
         """The rows that these scores predict, by least squares on the training data."""
         check_is_fitted(self)
         return check_array(X, ensure_min_features=0) @ self._slopes + self._means
 
-    def _rows(self, X: Any) -> Rows:
-        rows = Rows(X, self._columns)
+    def _cells(self, X: Any, columns: IntArray | None) -> Any:
+        if not self._compress:
+            return Rows(X, columns)
+        rows = Rows(X.tocsr() if hasattr(X, "tocsr") else X, columns)
+        return LargeRows.of(Runs(rows, sparse=True).held())
+
+    def _rows(self, X: Any) -> Rows | LargeRows:
+        rows = self._cells(X, self._columns)
         if self._logarithm is None:
             return rows
-        return self._logarithm(rows.then(lambda block, i, j: np.maximum(block, 0)))
+        return self._logarithm(rows.cellwise(np.maximum, np.zeros(rows.n))).held()
 
-    def _scores(self, X: Any) -> Array:
+    def _scores(self, rows: Rows | LargeRows) -> Array:
         used = self._columns
-        rows = self._rows(X).rescaled(centre=self.mean_[used], scale=self.scale_[used])
+        rows = rows.rescaled(centre=self.mean_[used], scale=self.scale_[used])
         return rows.times(self.components_[:, used].T)
 
     def __sklearn_tags__(self) -> Any:
@@ -155,7 +168,13 @@ def _counted_axes(
     return best.axes, prepared.columns if whole else prepared.columns[~best.left_out]
 
 
-def _ordinary_axes(X: Any, count: int, scaled: bool) -> tuple[Axes, IntArray]:
+def _ordinary_axes(
+    X: Any, prepared: pipeline.Prepared, count: int, scaled: bool
+) -> tuple[Axes, IntArray]:
+    if isinstance(large := prepared.large, LargeSpectrum) and large.means is not None:
+        vectors = (large.correlation if scaled else large).components(min(count, large.nonzero))
+        scale = np.sqrt(large.variances) if scaled else np.ones(large.p)
+        return Axes(vectors, scale, None), prepared.columns
     means = Rows(X).means()
     rows = Rows(X).rescaled(centre=means)
     spread = np.sqrt(rows.squares() / (rows.n - 1))

@@ -69,7 +69,9 @@ class Analysis:
             one_of("rotation", rotation, ROTATIONS)
         one_of("extraction", extraction, EXTRACTIONS)
         self.request, self.rotation = request, rotation
-        self.prepared = prepared = pipeline.prepare(data, request, cov=cov, n=n)
+        self.prepared = prepared = pipeline.prepare(
+            data, request, cov=cov, n=n, purpose="whole" if extraction == "ml" else "count"
+        )
         self.scaled = request.scale is not False
         self.extractor = Extractor(
             prepared, extraction, scaled=self.scaled, look_for_items=correlation == "auto"
@@ -177,14 +179,14 @@ class Analysis:
         return sorted(chosen)
 
     def _row(self, k: int, found: Extracted, pvalue: float) -> dict[str, Any]:
-        values, chances = self.extractor.spectrum.values, self.best.probabilities
+        values, chances = self.extractor.spectrum.leading(k), self.best.probabilities
         rotated, indices = self._rotate(k)[1], found.indices
         salient = (np.abs(rotated.loadings) >= SALIENT).sum(axis=0)
         return {
             "k": k,
             "probability": float(chances[k]) if k < len(chances) else 0.0,
             "eigenvalue": values[k - 1] if k else math.nan,
-            "cumulative_variance": values[:k].sum() / values.sum(),
+            "cumulative_variance": values.sum() / self.extractor.spectrum.variances.sum(),
             "rmsea": indices.rmsea,
             "rmsea_low": indices.rmsea_interval[0],
             "rmsea_high": indices.rmsea_interval[1],

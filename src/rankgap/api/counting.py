@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any
 
 from rankgap import pipeline
+from rankgap.core.progress import reporting
 from rankgap.core.spectrum import Needs
 from rankgap.errors import InputError
 from rankgap.likelihood.ratio import likelihood_ratio_test
 from rankgap.likelihood.results import LRTResult, SequentialResult
 from rankgap.likelihood.sequence import sequential_test
 from rankgap.pipeline import Answer, Prepared, Request
-from rankgap.pipeline.scale import Matrices
+from rankgap.pipeline.preparation import Purpose
+from rankgap.pipeline.scale import EQUALISED, Matrices
 from rankgap.prepare.summaries import aligned_covariance
 from rankgap.report.deferred import Deferred
 from rankgap.report.diagnosis import advise
@@ -47,7 +49,7 @@ def estimate(
     cov, eigenvalues, n, p
         Instead of `data`: a covariance or correlation matrix with n, or eigenvalues with n and p.
     methods : str or list of str, optional
-        Names, or "all". By default, the cheap ones.
+        Names, or "all". By default, the cheap ones; on large data, only `auto`.
     max_rank : int, optional
         The search bound q. By default 2 sqrt(min(n, p)) for methods that need one. `auto` sets
         its own.
@@ -72,7 +74,8 @@ def estimate(
     correlation : {"pearson", "polychoric"}
         With "polychoric", the methods that are valid on those correlations read them.
     progress : callable, optional
-        Called with a short description before each step.
+        Called with a short description before each step, and with a bar during each pass over
+        data that are not in memory.
 
     Returns
     -------
@@ -120,12 +123,13 @@ def estimate(
         raise InputError("progress must be a function of one string; or leave it out.")
 
     progress("preparing the data")
-    prepared = pipeline.prepare(data, request, cov=cov, eigenvalues=eigenvalues, n=n, p=p)
-    answers = {}
-    for name, run in pipeline.runs(prepared, request).items():
-        progress(f"running {name}")
-        answers[name] = run()
-    return result_of(prepared, request, answers)
+    with reporting(progress):
+        prepared = pipeline.prepare(data, request, cov=cov, eigenvalues=eigenvalues, n=n, p=p)
+        answers = {}
+        for name, run in pipeline.runs(prepared, request).items():
+            progress(f"running {name}")
+            answers[name] = run()
+        return result_of(prepared, request, answers)
 
 
 def result_of(prepared: Prepared, request: Request, answers: Mapping[str, Answer]) -> Estimate:
@@ -136,17 +140,19 @@ def result_of(prepared: Prepared, request: Request, answers: Mapping[str, Answer
     unscaled = tuple(name for name, answer in answers.items() if answer.matrix == "covariance")
     scale = () if matrix == "polychoric" else (OnScale(matrix, unscaled),)
     advice = partial(advise, prepared, request, answers)
+    # Large data have no eigenvalues to show but those that `auto` counted.
+    advised = advice() if "auto" in answers or matrix == EQUALISED else None
     return Estimate(
         answers=answers,
         n=spectrum.n,
         p=spectrum.p,
         columns=prepared.column_names or tuple((prepared.columns + 1).tolist()),
         matrix=matrix,
-        eigenvalues=spectrum.values,
+        eigenvalues=advised.best.values if advised and matrix == EQUALISED else spectrum.values,
         numerical_rank=spectrum.nonzero if Needs.EIGENVALUES in spectrum.offers else None,
         seed=request.seed,
         preparation=(*prepared.notes, *scale),
-        _advice=advice() if "auto" in answers else Deferred(advice),
+        _advice=advised or Deferred(advice),
     )
 
 
@@ -210,7 +216,8 @@ def lrt(
         columns = "*" if columns is None and n is None else columns
         transform = "none" if transform == "auto" else transform
     request = Request(covariates=covariates, missing=missing, columns=columns, transform=transform)
-    prepared = pipeline.prepare(data, request, cov=cov, n=n, fill=False)
+    purpose: Purpose = "test_factors" if sequence or k else "test"
+    prepared = pipeline.prepare(data, request, cov=cov, n=n, purpose=purpose)
     if sequence:
         return sequential_test(prepared.spectrum, **options).with_notes(prepared.notes)
     sigma = None if sigma is None else aligned_covariance(sigma, prepared)

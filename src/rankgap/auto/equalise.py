@@ -43,23 +43,31 @@ def equalise(start: MatrixSpectrum, typical: float, *, columns: bool = True) -> 
         y = y * column_step
         row_step = np.ones(1)
         # Reading all the rows can wait for the columns' first, large step.
-        if rows and (wide or done or not _moves(column_step)):
+        if rows and (wide or done or not moves(column_step)):
             noise = short if wide else odds(long_leverages(rows, inverse))
-            # Quiet rows stay as they are: they cannot raise the edge, and near-empty ones, which
-            # all point the same way, would become a factor if they were scaled up.
-            row_step = np.maximum(beyond_chance(noise * x, p), 1) / x
+            row_step = row_divisors(noise * x, p) / x
         del inverse  # as large as the Gram matrix that is made next
-        if isinstance(start, RowsSpectrum) and _moves(row_step):
+        if isinstance(start, RowsSpectrum) and moves(row_step):
             x = x * row_step
             spectrum = RowsSpectrum(divided(start.rows, x, y))
         else:
             spectrum = spectrum.divided(column_step)
-        if not (_moves(row_step) or _moves(column_step)):
+        if not (moves(row_step) or moves(column_step)):
             break
     return Equalised(spectrum, x, y)
 
 
-def _moves(step: Array) -> bool:
+def row_divisors(noise: Array, p: int) -> Array:
+    """What to divide each row's variance by.
+
+    Quiet rows stay as they are: they cannot raise the edge, and near-empty ones, which all point
+    the same way, would become a factor if they were scaled up.
+    """
+    return np.maximum(beyond_chance(noise, p), 1)
+
+
+def moves(step: Array) -> bool:
+    """Whether dividing variances by these factors could move the edge."""
     return bool(np.abs(np.log(step)).max() > SETTLED)
 
 

@@ -38,7 +38,7 @@ def short_leverages(inverse: Array, ridge: float) -> Array:
 def long_leverages(rows: Rows, inverse: Array) -> Array:
     """The leverages along the other side. The Gram matrix must be `rows.gram()` over n - 1."""
     long = np.empty(max(rows.shape))
-    for block, i, j in rows.blocks():
+    for block, i, j in rows.spanning_blocks():
         lines = block if rows.tall else block.T
         if lines.flags.f_contiguous:  # BLAS would otherwise transpose a copy
             whitened = dtrmm(1.0, inverse, lines, side=True, lower=True, trans_a=True).T

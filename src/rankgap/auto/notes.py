@@ -31,3 +31,13 @@ class KeptUnits(Note):
 class OnlyLeading(Note):
     def __str__(self) -> str:
         return "auto assumes that the last of the given eigenvalues are noise."
+
+
+class NoiseNotReached(Note):
+    count: int
+
+    def __str__(self) -> str:
+        return (
+            f"auto stopped at {self.count:,} eigenvalues without reaching the noise, so there may "
+            "be more components."
+        )

@@ -1,6 +1,6 @@
 """From a spectrum to the probability of each rank, and the answer that follows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,8 @@ from rankgap.auto import network
 from rankgap.auto.counts import Logarithm
 from rankgap.auto.detectable import above_noise, plainly_correlated
 from rankgap.auto.edge_test import heights
-from rankgap.auto.features import Evidence, features
+from rankgap.auto.features import DESCRIBED, Evidence, features
+from rankgap.auto.large import Leading, tame_large
 from rankgap.auto.notes import OnlyLeading
 from rankgap.auto.reason import NoNoise, Reason
 from rankgap.auto.tame import Tamed, Units, tame
@@ -17,6 +18,7 @@ from rankgap.core.arrays import Array, BoolArray
 from rankgap.core.notes import Note
 from rankgap.core.selection import Selection
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
+from rankgap.prepare.large.spectrum import LargeSpectrum
 
 PLAUSIBLE = 0.9
 MIDDLE = (0.4, 0.6)
@@ -65,6 +67,8 @@ class Recommendation(Selection):
 
 
 def recommend(spectrum: Spectrum, units: Units, weights: str | Path) -> Recommendation:
+    if isinstance(spectrum, LargeSpectrum):
+        return _of_large(tame_large(spectrum, units), units, weights)
     if isinstance(spectrum, MatrixSpectrum) and units != "keep":
         spectrum = spectrum.correlation
     if spectrum.noiseless:
@@ -75,30 +79,53 @@ def recommend(spectrum: Spectrum, units: Units, weights: str | Path) -> Recommen
         evidence = Evidence(tamed.counted.spectrum if tamed else spectrum)
     else:
         evidence = Evidence.of(tamed)
+    best = _weighed(evidence, spectrum.values, weights)
+    if tamed is None:
+        return (
+            best if Needs.EIGENVALUES in spectrum.offers else replace(best, notes=(OnlyLeading(),))
+        )
+    axes = _axes(tamed, evidence, max(best.detectable, 1))
+    return replace(best, notes=tamed.notes, left_out=tamed.left_out, axes=axes)
+
+
+def _of_large(tamed: Leading, units: Units, weights: str | Path) -> Recommendation:
+    counted = tamed.spectrum
+    if counted.noiseless:
+        return _numerical_rank(counted)
+    vectors, scores = tamed.solver.components(min(DESCRIBED, len(counted.values)))
+    evidence = Evidence(counted) if units == "keep" else Evidence(counted, None, vectors, scores)
+    best = _weighed(evidence, counted.values, weights)
+    if (count := max(best.detectable, 1)) > vectors.shape[1]:
+        vectors = tamed.solver.components(count)[0]
+    axes = Axes(vectors[:, :count].copy(), tamed.scale, tamed.logarithm)
+    return replace(best, notes=tamed.notes, axes=axes, bound=min(counted.n - 1, counted.p))
+
+
+def _weighed(evidence: Evidence, ordinary: Array, weights: str | Path) -> Recommendation:
+    """The network's answer. Its reason quotes the `ordinary` eigenvalues, which the user sees."""
     chances = network.probabilities(network.load(weights), features(evidence))
     rank, plausible = summarise(chances)
     counted, test = evidence.counted, heights(evidence.counted)
     detectable, floor = above_noise(counted, evidence.plain, rank)
     other = int(np.argmax(chances * (np.arange(len(chances)) != rank)))
+    coloured = Needs.EIGENVALUES in counted.offers and not test.white[0]
     reason = Reason(
         rank=rank,
         chance=float(chances[rank]),
         runner_up=(other, float(chances[other])),
         plausible=plausible,
         detectable=detectable,
-        last=float(spectrum.values[rank - 1]) if rank else None,
-        following=float(spectrum.values[rank]),
-        correlated=plainly_correlated(evidence.plain) if evidence.plain else not test.white[0],
+        last=float(ordinary[rank - 1]) if rank else None,
+        following=float(ordinary[rank]),
+        correlated=plainly_correlated(evidence.plain) if evidence.plain else coloured,
         floor=floor,
     )
     # Past the last window, the next eigenvalue is the best guess at the edge.
     fitted = detectable < len(test.edge) and np.isfinite(test.edge[detectable])
-    leading = () if Needs.EIGENVALUES in spectrum.offers else (OnlyLeading(),)
     return Recommendation(
         rank=np.asarray(rank),
         curve=chances,
-        bound=len(spectrum.values),
-        notes=tamed.notes if tamed else leading,
+        bound=len(ordinary),
         probabilities=chances,
         plausible=plausible,
         detectable=detectable,
@@ -106,8 +133,6 @@ def recommend(spectrum: Spectrum, units: Units, weights: str | Path) -> Recommen
         values=counted.values,
         edge=float(test.edge[detectable] if fitted else counted.values[detectable]),
         white=bool(test.white[min(detectable, len(test.white) - 1)]),
-        left_out=tamed.left_out if tamed else np.zeros(0, bool),
-        axes=_axes(tamed, evidence, max(detectable, 1)) if tamed else None,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rankgap.auto.components import Decomposition
-from rankgap.auto.counts import Logarithm, as_counts
+from rankgap.auto.counts import Logarithm, as_counts, stays_raw
 from rankgap.auto.edge_test import heights
 from rankgap.auto.equalise import equalise
 from rankgap.auto.notes import ClippedCells, KeptUnits, ReweightedRows, TookLogarithms
@@ -18,7 +18,6 @@ from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
 from rankgap.prepare.dependence import near_dependents, relations
 
 Units = Literal["judge", "keep", "ignore"]
-CLEAR_GAP = 1.3
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,7 @@ def tame(spectrum: MatrixSpectrum, units: Units = "judge") -> Tamed:
     logarithm = Logarithm.of(counts)
     rows = logarithm(counts).held()
     logged = _tame(RowsSpectrum(rows.rescaled(centre=rows.means())), units)
-    (on_raw, raw_gap), (on_logs, log_gap) = _count_and_gap(raw), _count_and_gap(logged)
-    if logged.left_out.any() or (on_raw <= on_logs and raw_gap > max(log_gap, CLEAR_GAP)):
+    if logged.left_out.any() or stays_raw(_count_and_gap(raw), _count_and_gap(logged)):
         return raw
     return replace(logged, logarithm=logarithm, notes=(TookLogarithms(), *logged.notes))
 

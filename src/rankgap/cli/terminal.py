@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from io import TextIOWrapper
 from typing import Any
 
+from rankgap.core.progress import reporting
+
 
 @contextmanager
 def spinner(first: str = "reading") -> Iterator[Callable[[str], object]]:
@@ -16,7 +18,7 @@ def spinner(first: str = "reading") -> Iterator[Callable[[str], object]]:
         return
     from rich.console import Console
 
-    with Console(stderr=True).status(first) as status:
+    with Console(stderr=True).status(first) as status, reporting(status.update):
         yield status.update
 
 

@@ -3,17 +3,30 @@
 NumPy and SciPy each ship a BLAS with its own threads, and alternating between them is slow.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import lapack
-from scipy.linalg.blas import dgemm
+from scipy.linalg.blas import dgemm, sgemm
 
 from rankgap.core.arrays import Array
 
 
 def dot(a: Array, b: Array) -> Array:
     """The matrix product a b, with no copy of a contiguous operand."""
+    return _product(dgemm, a, b)
+
+
+def single_dot(a: Array, b: Array) -> Array:
+    """The same in single precision."""
+    if not (a.size and b.size):
+        return np.zeros((len(a), b.shape[1]), np.float32)
+    return _product(sgemm, a, b)
+
+
+def _product(gemm: Callable[..., Array], a: Array, b: Array) -> Array:
     flip_a, flip_b = not a.flags.f_contiguous, not b.flags.f_contiguous
-    return dgemm(1.0, a.T if flip_a else a, b.T if flip_b else b, trans_a=flip_a, trans_b=flip_b)
+    return gemm(1.0, a.T if flip_a else a, b.T if flip_b else b, trans_a=flip_a, trans_b=flip_b)
 
 
 def cholesky(matrix: Array) -> Array | None:

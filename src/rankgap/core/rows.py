@@ -10,6 +10,7 @@ from scipy.linalg.blas import dgemm, dsyrk
 
 from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array, IntArray, read_only
+from rankgap.core.progress import tracked
 
 Index = slice | IntArray
 Step = Callable[[Array, Index, Index], Array]
@@ -18,6 +19,7 @@ Step = Callable[[Array, Index, Index], Array]
 BLOCK_CELLS = 2**18  # 2 MB, so that a chain of steps stays in the processor's cache
 BLOCK_DEPTH = 512  # BLAS needs about this many lines in a block to reach full speed
 HELD_CELLS = 2**23  # up to 64 MB, a transformed copy is kept instead of being recomputed
+STORED_CELLS = 2**23  # in a block that has to be fetched
 WIDEST_SYRK = 8192  # threaded OpenBLAS crashes on far wider updates, so those go in panels
 PANEL = 1024
 SPARSE_BELOW = 0.08  # the density up to which a sparse product beats dense blocks
@@ -28,7 +30,8 @@ class Rows:
     """The n x p matrix diag(by_row) (step(data[lines, columns]) - centre) diag(by_column).
 
     `data` is an array, a memory map, a SciPy sparse matrix or other `Rows`. Blocks cut the longer
-    side and span the shorter one, so sparse data should be CSR when tall and CSC when wide.
+    side and span the shorter one, so sparse data are read fastest as CSR when tall and as CSC when
+    wide. Data that are stored by rows, and say how many to read at once, are cut that way.
     """
 
     data: Any
@@ -55,10 +58,38 @@ class Rows:
     def tall(self) -> bool:
         return self.n > self.p
 
+    @property
+    def source(self) -> Any:
+        """What holds the cells."""
+        return self.data.source if type(self.data) is Rows else self.data
+
+    @property
+    def compressed(self) -> bool:
+        """Whether these are some columns of a sparse matrix, up to centring and scaling."""
+        sparse = hasattr(self.data, "nnz") or getattr(self.data, "sparse", False)
+        return sparse and self.step is None and self.lines is None
+
+    @property
+    def depth(self) -> int | None:
+        """How many rows to read at once, if the source can only be read by rows."""
+        depth = getattr(self.source, "depth", None)
+        return depth and min(depth, max(STORED_CELLS // self.p, 1))
+
     def blocks(self) -> Iterator[tuple[Array, slice, slice]]:
         """Yield (block, rows, columns) in float64. A block that is a view is read-only."""
+        if (depth := self.depth) is None:
+            yield from self.spanning_blocks()
+            return
+        for start in tracked(range(0, self.n, depth)):
+            yield self[(cut := slice(start, start + depth)), :], cut, slice(None)
+
+    def spanning_blocks(self) -> Iterator[tuple[Array, slice, slice]]:
+        """Blocks that span the shorter side, whatever the source."""
+        if self.tall and self.depth:
+            yield from self.blocks()
+            return
         short, long = sorted(self.shape)
-        depth = max(BLOCK_CELLS // max(short, 1), BLOCK_DEPTH)
+        depth = max((STORED_CELLS if self.depth else BLOCK_CELLS) // max(short, 1), BLOCK_DEPTH)
         for start in range(0, long, depth):
             cut, whole = slice(start, start + depth), slice(None)
             i, j = (cut, whole) if self.tall else (whole, cut)
@@ -91,10 +122,19 @@ class Rows:
         """This matrix, with `step` applied to each block."""
         return Rows(self, step=step)
 
+    def cellwise(self, function: Callable[[Array, Array], Array], of_row: Array) -> "Rows":
+        """A function of each cell and a number for its row."""
+        return self.then(lambda block, i, j: function(block, of_row[i, None]))
+
+    def plus(self, left: Array, right: Array) -> "Rows":
+        """This matrix plus the outer product of two vectors."""
+        return self.then(lambda block, i, j: block + left[i, None] * right[j])
+
     def subset(self, columns: IntArray) -> "Rows":
         """Some of the columns, given in ascending order."""
-        plain = self.columns is self.step is self.centre is self.by_column is None
-        return replace(self, columns=columns) if plain else Rows(self, columns)
+        if not (self.step is self.centre is self.by_column is None):
+            return Rows(self, columns)
+        return replace(self, columns=columns if self.columns is None else self.columns[columns])
 
     def rescaled(
         self,
@@ -163,7 +203,7 @@ class Rows:
         gram = np.zeros((m, m), order="F")
         width = PANEL if m > WIDEST_SYRK else PANEL // 8
         panels = [slice(start, start + width) for start in range(0, m, width)]
-        for block, _, _ in self.blocks():
+        for block, _, _ in self.spanning_blocks():
             lines = block.T if self.tall else block
             # BLAS reads Fortran order; the transpose of a C array is that without a copy.
             flip = not lines.flags.f_contiguous

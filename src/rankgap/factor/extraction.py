@@ -9,7 +9,7 @@ from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array
 from rankgap.core.notes import Note
 from rankgap.core.rows import HELD_CELLS
-from rankgap.core.spectrum import CovarianceSpectrum, MatrixSpectrum
+from rankgap.core.spectrum import CovarianceSpectrum, MatrixSpectrum, Needs
 from rankgap.core.words import counted
 from rankgap.errors import InputError, option
 from rankgap.factor.incomplete import (
@@ -108,7 +108,7 @@ class Extractor:
             matrix = self._asked.covariance.copy()
         elif self._standardised.by_columns:
             matrix = self._standardised.covariance.copy()
-        elif self.spectrum.p <= MOST_COLUMNS_ASKED:
+        elif self.spectrum.p <= MOST_COLUMNS_ASKED and Needs.ROWS in self.spectrum.offers:
             rows = self._standardised.rows.dense()
             matrix = dot(rows.T, rows) / (len(rows) - 1)
         else:
@@ -221,7 +221,7 @@ class Extractor:
             loadings, weights = known.loadings[:, :k], known.weights[:, :k]
         else:
             vectors = spectrum.components(k)
-            gain = np.sqrt(spectrum.values[:k] / variances[:, None])
+            gain = np.sqrt(spectrum.leading(k) / variances[:, None])
             loadings, weights = vectors * gain, vectors / gain
         rest = np.maximum(1 - np.square(loadings).sum(axis=1), 0)
         shares = variances / variances.sum()

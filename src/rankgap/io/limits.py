@@ -9,8 +9,9 @@ from rankgap.errors import InputError
 MAX_BYTES = 2 * 10**9  # of a file that is read whole, after decompression
 MAX_CELLS = 500 * 10**6  # of a dense table, or stored entries of a sparse one
 MAX_SIDE = 30_000  # of the smaller dimension, which is the side of the Gram matrix
-MAX_PRODUCT = 2 * 10**11  # of rows times columns, even when sparse or memory-mapped
+MAX_PRODUCT = 2 * 10**11  # of rows times columns, wherever every cell is gone through
 GRAM_COPIES = 7
+BYTES_PER_LINE = 800  # for each row and column of large data: a few copies of 24 components
 _OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
@@ -32,15 +33,39 @@ def check_cells(cells: int) -> None:
 
 def check_decomposition(n: int, p: int) -> None:
     """Refuse a matrix that is past the limits, or that this machine's memory cannot decompose."""
+    if obstacle := decomposition_obstacle(n, p):
+        raise InputError(
+            f"A {n:,} x {p:,} matrix {obstacle}; "
+            "use fewer rows or columns, such as the most variable ones."
+        )
+
+
+def decomposition_obstacle(n: int, p: int) -> str | None:
+    """Why all the eigenvalues of such a matrix cannot be had, if they cannot."""
     needed = 8 * GRAM_COPIES * min(n, p) ** 2
-    size = f"A {n:,} x {p:,} matrix would need {needed / 1e9:,.1f} GB of memory"
-    remedy = "use fewer rows or columns, such as the most variable ones."
+    size = f"would need {needed / 1e9:,.1f} GB of memory"
     if min(n, p) > MAX_SIDE:
-        raise InputError(f"{size}, and the limit on its smaller side is {MAX_SIDE:,}; {remedy}")
+        return f"{size}, and the limit on its smaller side is {MAX_SIDE:,}"
     if n * p > MAX_PRODUCT:
-        raise InputError(f"{size} and hours, and the limit is {MAX_PRODUCT:.0e} cells; {remedy}")
+        return f"{size} and hours, and the limit is {MAX_PRODUCT:.0e} cells"
     if needed > 1e8 and needed > (limit := memory_limit()):
-        raise InputError(f"{size}, and this process may use {limit / 1e9:.1f} GB; {remedy}")
+        return f"{size}, and this process may use {limit / 1e9:.1f} GB"
+    return None
+
+
+def check_leading(n: int, p: int, *, sparse: bool) -> None:
+    """Refuse a matrix of which not even the leading components can be found."""
+    if n * p > MAX_PRODUCT and not sparse:
+        raise InputError(
+            f"A dense {n:,} x {p:,} matrix would take hours, and the limit is {MAX_PRODUCT:.0e} "
+            "cells; use fewer rows or columns."
+        )
+    needed = BYTES_PER_LINE * (n + p)
+    if needed > 1e8 and needed > (limit := memory_limit()):
+        raise InputError(
+            f"The components of a {n:,} x {p:,} matrix would need {needed / 1e9:,.1f} GB of "
+            f"memory, and this process may use {limit / 1e9:.1f} GB; use fewer rows or columns."
+        )
 
 
 def memory_limit() -> int:

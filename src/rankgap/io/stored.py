@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from rankgap.errors import InputError
 from rankgap.io.limits import memory_limit
 
-_BLOCK_CELLS = 2**24
+_RUN_ENTRIES = 2**22
+_BYTES_PER_ENTRY = 200  # of the memory, for each entry in a run that is dear to read
 _LOADED_SHARE = 0.2  # of the memory, which leaves room for the copies that an analysis makes
 
 
@@ -20,13 +22,25 @@ class Stored:
 
     `source` is what holds the numbers, such as a Dask array or an HDF5 dataset, and `read` loads a
     run of rows from it. A chosen subset of columns and missing-value codes are part of `read`,
-    not of `source`.
+    not of `source`. `run` is the number of rows to read at once, if the source has a
+    preference. `graph` is the same matrix as a Dask array in whole rows, if it is one.
     """
 
     source: Any
     shape: tuple[int, int]
     dtype: np.dtype
     read: Callable[[slice], Any]
+    run: int | None = None
+    graph: Any = None
+
+    @property
+    def depth(self) -> int:
+        return self.run or max(_RUN_ENTRIES // self.shape[1], 1)
+
+    @cached_property
+    def sparse(self) -> bool:
+        """Whether what is read is a sparse matrix."""
+        return hasattr(self.read(slice(0, 0)) if self.graph is None else self.graph._meta, "nnz")
 
     @classmethod
     def of(cls, source: Any, load: Callable[[Any], Any] = lambda block: block) -> "Stored":
@@ -39,15 +53,19 @@ class Stored:
         return size > _LOADED_SHARE * memory_limit()
 
     def subset(self, columns: Sequence[int]) -> "Stored":
-        shape = self.shape[0], len(columns)
-        return replace(self, shape=shape, read=lambda rows: self[rows, np.array(columns)])
+        shape, kept = (self.shape[0], len(columns)), np.array(columns)
+        graph = None if self.graph is None else self.graph[:, kept].rechunk({1: -1})
+        return replace(self, shape=shape, read=lambda rows: self.read(rows)[:, kept], graph=graph)
 
     def then(self, step: Callable[[Any], Any]) -> "Stored":
         """This matrix in floats, with `step` applied to each run of rows as it is read."""
         dtype = self.dtype if self.dtype.kind == "f" else np.dtype(float)
-        return replace(
-            self, dtype=dtype, read=lambda rows: step(self.read(rows).astype(dtype, copy=False))
-        )
+
+        def changed(block: Any) -> Any:
+            return step(block.astype(dtype, copy=False))
+
+        graph = None if self.graph is None else self.graph.map_blocks(changed, dtype=dtype)
+        return replace(self, dtype=dtype, read=lambda rows: changed(self.read(rows)), graph=graph)
 
     @property
     def T(self) -> "Stored":
@@ -62,7 +80,7 @@ class Stored:
         )
         # Each read spans a bounded run of rows, so few columns of many rows take little memory.
         order = np.argsort(rows, kind="stable")
-        runs = (rows[order] - rows[order[:1]]) // max(_BLOCK_CELLS // self.shape[1], 1)
+        runs = (rows[order] - rows[order[:1]]) // self.depth
         blocks = []
         for run in np.split(rows[order], np.flatnonzero(np.diff(runs)) + 1):
             low, high = (int(run[0]), int(run[-1]) + 1) if len(run) else (0, 0)
@@ -85,7 +103,11 @@ def matrix_of(data: Any) -> Any:
     if is_a(data, "dask.array", "Array"):
         if np.isnan(data.shape).any():
             raise InputError("The Dask array's size is unknown; call compute_chunk_sizes() on it.")
-        return Stored.of(data, lambda block: block.compute())
+        stored = Stored.of(data, lambda block: block.compute())
+        if data.ndim != 2 or not data.size:
+            return stored
+        graph = data if data.numblocks[1] == 1 else data.rechunk({0: "auto", 1: -1})
+        return replace(stored, run=max(graph.chunks[0]), graph=graph)
     if is_a(data, "anndata.abc", "CSRDataset", "CSCDataset"):
         return compressed(data.group)
     return Stored.of(data) if is_a(data, "h5py", "Dataset") or is_a(data, "zarr", "Array") else data
@@ -96,6 +118,7 @@ def compressed(group: Any) -> Stored:
     from scipy import sparse
 
     (n, p), starts = map(int, group.attrs["shape"]), group["indptr"][:]
+    by_rows = group.attrs["encoding-type"] == "csr_matrix"
 
     def lines(low: int, high: int, length: int) -> Any:
         held = slice(starts[low], starts[high])
@@ -103,10 +126,14 @@ def compressed(group: Any) -> Stored:
         return sparse.csr_array(parts, shape=(high - low, length))
 
     def read(rows: slice) -> Any:
-        if group.attrs["encoding-type"] == "csr_matrix":
+        if by_rows:
             return lines(*rows.indices(n)[:2], p)
+        if not range(n)[rows]:
+            return sparse.csr_array((0, p), dtype=group["data"].dtype)
         # Stored by columns, any rows take a pass over the whole matrix.
-        step = max(_BLOCK_CELLS * p // max(int(starts[-1]), 1), 1)
+        step = max(_RUN_ENTRIES * p // max(int(starts[-1]), 1), 1)
         return sparse.vstack([lines(j, min(j + step, p), n)[:, rows] for j in range(0, p, step)]).T
 
-    return Stored(group, (n, p), group["data"].dtype, read)
+    entries = _RUN_ENTRIES if by_rows else memory_limit() // _BYTES_PER_ENTRY
+    run = max(entries * n // max(int(starts[-1]), 1), 1)
+    return Stored(group, (n, p), group["data"].dtype, read, run)

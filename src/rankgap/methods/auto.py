@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from rankgap.auto.edge_test import SMALLEST_WINDOW, heights
+from rankgap.auto.large import tame_large
 from rankgap.auto.network import SHIPPED
 from rankgap.auto.recommend import Recommendation, recommend
 from rankgap.auto.tame import Units, tame
@@ -15,6 +16,7 @@ from rankgap.core.selection import Selection
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import method
+from rankgap.prepare.large.spectrum import LargeSpectrum
 
 own_method = partial(method, needs=Needs.LEADING, prefers=Needs.ROWS, spare=0)
 
@@ -50,6 +52,8 @@ def edge(spectrum: Spectrum, max_rank: int, *, units: Units = "judge") -> Select
     The curve holds each eigenvalue's height over the edge of those below it, in Tracy-Widom units.
     """
     _check(spectrum, units)
+    if isinstance(spectrum, LargeSpectrum):
+        spectrum = tame_large(spectrum, units).spectrum
     if spectrum.noiseless:
         return Selection(np.asarray(min(spectrum.nonzero, max_rank)), bound=len(spectrum.values))
     if isinstance(spectrum, MatrixSpectrum):
@@ -60,6 +64,8 @@ def edge(spectrum: Spectrum, max_rank: int, *, units: Units = "judge") -> Select
 
 def _check(spectrum: Spectrum, units: Units) -> None:
     one_of("units", units, get_args(Units))
+    if isinstance(spectrum, LargeSpectrum):
+        return
     fewest = 2 if Needs.EIGENVALUES in spectrum.offers else SMALLEST_WINDOW + 2
     if len(spectrum.values) < fewest and not spectrum.noiseless:
         raise CannotAnswer("needs more eigenvalues to locate the noise edge")

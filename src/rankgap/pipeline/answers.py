@@ -10,13 +10,16 @@ from rankgap.core.arrays import IntArray
 from rankgap.core.selection import Selection
 from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.errors import CannotAnswer, InputError
+from rankgap.io.limits import decomposition_obstacle
 from rankgap.methods.auto import Recommendation
 from rankgap.methods.registry import Method, find
 from rankgap.pipeline.request import Request
 from rankgap.pipeline.scale import Matrices
+from rankgap.prepare.large.spectrum import LargeSpectrum
 from rankgap.prepare.prepared import Prepared
 
 NO_ANSWER = -1
+_SLOW = "the whole spectrum, which is slow to find in data this large. They run when they are named"
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,10 @@ class Answer:
         The answer with its curve or threshold.
     refusal : str or None
         Why there is no answer.
-    matrix : {"correlation", "covariance", "polychoric", "eigenvalues"} or None
+    matrix : {"correlation", "covariance", "polychoric", "eigenvalues", "equalised"} or None
         What it read.
+    skipped : bool
+        Whether it was left out because the data are large and it was not named.
 
     Examples
     --------
@@ -53,6 +58,7 @@ class Answer:
     selection: Selection | None
     refusal: str | None = None
     matrix: str | None = None
+    skipped: bool = False
 
     @property
     def rank(self) -> int | None:
@@ -105,12 +111,20 @@ def replicate_ranks(batch: Spectrum, request: Request, seeds: Sequence[int]) -> 
 
 
 def _matrices(source: Prepared | Spectrum, request: Request) -> Matrices:
-    prepared = source if isinstance(source, Prepared) else Prepared(source, np.arange(0))
-    return Matrices(prepared, request)
+    if not isinstance(source, Prepared):
+        large = source if isinstance(source, LargeSpectrum) else None
+        source = Prepared(source, np.arange(0), large=large)
+    return Matrices(source, request)
 
 
 def _answer(method: Method, matrices: Matrices, seed: int) -> Answer:
     request = matrices.request
+    if (large := matrices.prepared.large) and request.skips_if_large(method.name):
+        obstacle = decomposition_obstacle(large.n, large.p)
+        why = f"the whole spectrum, which {obstacle}" if obstacle else _SLOW
+        return Answer(
+            method.name, method.question, None, f"skipped for want of {why}", skipped=True
+        )
     try:
         if method.complete and matrices.prepared.filled:
             raise CannotAnswer("it is not valid on filled cells")

@@ -1,29 +1,29 @@
 """The loop between filling missing cells and counting."""
 
-from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.pipeline.answers import recommend
 from rankgap.prepare.cells import Cells
+from rankgap.prepare.large.spectrum import LargeSpectrum
 from rankgap.prepare.missing import Filled, Filler
 from rankgap.prepare.prepared import Prepared
-from rankgap.prepare.restating import in_fewer_rows
+from rankgap.prepare.restating import without_covariates
 
 
-def filled(cells: Cells, taken: Array | None, seed: int) -> Prepared:
+def filled(cells: Cells, taken: Array | None, seed: int, *, large: bool) -> Prepared:
     """The cells, filled from the fewest factors after which they show no more.
 
     With too few, the holes' pattern stays in the data and can pass for factors. A model with too
     many confirms its own. `taken` is a basis of any covariates that were regressed out.
     """
-    filler = Filler(cells, seed)
+    filler = Filler(cells, seed, large=large)
 
     def attempt(k: int) -> tuple[RowsSpectrum, int]:
         spectrum = filler.filled(k)
-        if taken is not None:  # the filled cells bring a little of the covariates back
-            slopes = spectrum.rows.transposed_times(taken)
-            rows = spectrum.rows.then(lambda x, i, j: x - dot(taken[i], slopes[j].T)).held()
-            spectrum = in_fewer_rows(RowsSpectrum(rows, resolution=spectrum.resolution), taken)
+        if isinstance(spectrum, LargeSpectrum):
+            spectrum = LargeSpectrum(spectrum.rows, resolution=spectrum.resolution, taken=taken)
+        elif taken is not None:  # the filled cells bring a little of the covariates back
+            spectrum = without_covariates(spectrum, taken)
         return spectrum, int(recommend(spectrum).detectable)
 
     k, too_few, (spectrum, found) = 0, -1, attempt(0)

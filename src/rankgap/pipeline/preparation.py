@@ -1,15 +1,16 @@
 """From what a user has to a `Prepared`: the order of the steps, and those that need a count."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from rankgap.core.arrays import Array
 from rankgap.core.checks import whole_number
+from rankgap.core.rows import Rows
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum, Spectrum
 from rankgap.errors import InputError, option
-from rankgap.io.limits import check_decomposition
+from rankgap.io.limits import check_decomposition, check_leading, decomposition_obstacle
 from rankgap.io.objects import as_table
 from rankgap.io.table import Table
 from rankgap.pipeline.answers import recommend
@@ -18,7 +19,8 @@ from rankgap.pipeline.request import Request
 from rankgap.pipeline.scale import is_scaled
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.codes import without_codes
-from rankgap.prepare.covariates import Covariates, find_covariates, regressed
+from rankgap.prepare.covariates import Covariates, covariate_basis, find_covariates, regressed
+from rankgap.prepare.large.spectrum import LargeSpectrum
 from rankgap.prepare.missing import complete_rows, ready_to_fill
 from rankgap.prepare.polychoric import latent_correlation
 from rankgap.prepare.prepared import MIN_COLUMNS, MIN_ROWS, Prepared
@@ -31,9 +33,14 @@ from rankgap.prepare.screening import (
     unlike_the_items,
     without_dead_columns,
 )
+from rankgap.prepare.size import is_large
 from rankgap.prepare.subspace import may_lack_directions, within_span
 from rankgap.prepare.summaries import looks_like_covariance, prepare_covariance, prepare_eigenvalues
 from rankgap.prepare.trends import Differenced, transformed
+
+Purpose = Literal["count", "whole", "test", "test_factors"]
+_TESTS = ("test", "test_factors")
+MOST_FITTED = 4000  # columns
 
 
 def prepare(
@@ -44,12 +51,14 @@ def prepare(
     eigenvalues: Any = None,
     n: int | None = None,
     p: int | None = None,
-    fill: bool = True,
+    purpose: Purpose = "count",
 ) -> Prepared:
     """Make rows, a covariance matrix with n, or eigenvalues with n and p ready for the methods.
 
-    Missing cells are filled from a factor model. Without `fill`, their rows are dropped, and
-    columns that others determine are kept, as a test of fit needs.
+    To "count", missing cells are filled from a factor model, and large data get all their
+    eigenvalues only if the request names a method that needs them. "whole" always asks for those.
+    For a "test" of fit, incomplete rows are dropped and columns that others determine are kept;
+    likewise to "test_factors", which have to be fitted first.
     """
     request = request or Request()
     if sum(source is not None for source in (data, cov, eigenvalues)) != 1:
@@ -69,19 +78,20 @@ def prepare(
         raise InputError("p goes with eigenvalues only; leave it out.")
     source = cov if data is None else data
     table = as_table(source, columns=request.chosen_columns, missing=request.declared_codes)
-    check_decomposition(*table.values.shape)
+    check_leading(*table.values.shape, sparse=Rows(table.values).compressed)
     if n is not None:
+        check_decomposition(*table.values.shape)
         _check_needs_no_rows(request)
         if request.chosen_columns is not None:
             table = _square_part(as_table(source), table)
         prepared = prepare_covariance(table, whole_number("n", n, MIN_ROWS))
-        return _in_span(prepared, request) if fill else prepared
+        return prepared if purpose in _TESTS else _in_span(prepared, request)
     if cov is not None or looks_like_covariance(table):
         raise InputError(
             "This is a covariance or correlation matrix, so it needs n, the number of "
             f"observations behind it; give {option('n')}."
         )
-    prepared = _from_rows(table, request, fill)
+    prepared = _from_rows(table, request, purpose)
     return _latent(prepared) if request.correlation == "polychoric" else prepared
 
 
@@ -105,7 +115,7 @@ def _square_part(whole: Table, part: Table) -> Table:
     return replace(part, values=part.values[[whole.names.index(name) for name in part.names]])
 
 
-def _from_rows(table: Table, request: Request, fill: bool) -> Prepared:
+def _from_rows(table: Table, request: Request, purpose: Purpose) -> Prepared:
     cells, covariates = Cells.of(table), None
     if request.covariates is not None:
         covariates, among = find_covariates(request.covariates, table)
@@ -115,11 +125,12 @@ def _from_rows(table: Table, request: Request, fill: bool) -> Prepared:
     cells = without_repeats(without_dead_columns(cells))
     unlike = unlike_the_items(cells)
     if request.columns is not None or not unlike.any():
-        cells = cells.noting(LikeCounts()) if like_counts(cells) else cells
-        return _from_cells(cells, covariates, request, fill)
+        alone = not request.names_others and is_large(cells.rows)  # no method is there to warn of
+        cells = cells.noting(LikeCounts()) if not alone and like_counts(cells) else cells
+        return _from_cells(cells, covariates, request, purpose)
 
     ways = (cells, cells.keeping_columns(np.flatnonzero(~unlike)))
-    both = [_from_cells(way, covariates, request, fill) for way in ways]
+    both = [_from_cells(way, covariates, request, purpose) for way in ways]
     if np.array_equal(both[0].columns, both[1].columns):  # they were totals of the items
         return both[0]
     found = [recommend(way, request) for way in both]
@@ -129,24 +140,48 @@ def _from_rows(table: Table, request: Request, fill: bool) -> Prepared:
 
 
 def _from_cells(
-    cells: Cells, covariates: Covariates | None, request: Request, fill: bool
+    cells: Cells, covariates: Covariates | None, request: Request, purpose: Purpose
 ) -> Prepared:
     if (changed := transformed(cells, request.transform)) is not cells:
         cells = without_dead_columns(changed)
+    testing = purpose in _TESTS
+    large = not testing and request.correlation == "pearson" and is_large(cells.rows)
+    if not large:
+        _check_whole(cells, purpose)
     if cells.holes:
-        cells = ready_to_fill(cells) if fill else complete_rows(cells)
+        cells = complete_rows(cells) if testing else ready_to_fill(cells)
     taken: Array | None = None
     if covariates is not None:
         changes = any(isinstance(note, Differenced) for note in cells.notes)
-        cells, taken = regressed(cells, covariates, changes=changes)
+        cells, taken = covariate_basis(cells, covariates, changes=changes)
+        cells = cells if large and not cells.holes else regressed(cells, taken)
     if cells.holes:
-        prepared = filled(cells, taken, request.seed)
+        prepared = filled(cells, taken, request.seed, large=large)
+    elif large:
+        prepared = cells.prepared(leading := cells.large(taken))
+        if taken is not None:
+            prepared = replace(prepared, observed=leading.residual_rows())
     else:
         spectrum = cells.centred()
         prepared = cells.prepared(spectrum if taken is None else in_fewer_rows(spectrum, taken))
+    if isinstance(found := prepared.spectrum, LargeSpectrum):
+        wanted = purpose == "whole" or request.names_others
+        if not wanted or decomposition_obstacle(*found.rows.shape):
+            return replace(prepared, large=found)
+        prepared = replace(prepared, large=found, spectrum=found.whole())
     if isinstance(prepared.spectrum, RowsSpectrum) and prepared.spectrum.by_columns:
         _ = prepared.spectrum.gram  # the correlations then follow from it, without another pass
-    return _in_span(prepared, request) if fill else prepared
+    return prepared if testing else _in_span(prepared, request)
+
+
+def _check_whole(cells: Cells, purpose: Purpose) -> None:
+    n, p = cells.rows.shape
+    if purpose == "test_factors" and n > p > MOST_FITTED:
+        raise InputError(
+            f"Fitting factors to {p:,} variables would take hours, and the test's limit is "
+            f"{MOST_FITTED:,}; choose fewer with {option('columns')}, or count with auto."
+        )
+    check_decomposition(n, p)
 
 
 def _in_span(prepared: Prepared, request: Request) -> Prepared:

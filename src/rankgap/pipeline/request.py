@@ -64,6 +64,16 @@ class Request:
         """None if all are wanted. "*" says so too, and that none is to be set aside."""
         return None if [str(x) for x in _as_tuple(self.columns)] == ["*"] else self.columns
 
+    @property
+    def names_others(self) -> bool:
+        """Whether a method is asked for that cannot do with large data's leading components."""
+        named = (self.options or {}) if self.methods is None else self.methods
+        return any(name not in JUDGE_UNITS for name in named)
+
+    def skips_if_large(self, name: str) -> bool:
+        """Whether a method runs only by default, and needs all the eigenvalues to do so."""
+        return self.methods is None and name not in (*JUDGE_UNITS, *(self.options or {}))
+
     def options_of(self, name: str) -> dict[str, Any]:
         """One method's options."""
         given = dict((self.options or {}).get(name, {}))

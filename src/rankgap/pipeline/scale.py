@@ -7,15 +7,18 @@ import numpy as np
 
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
 from rankgap.errors import CannotAnswer, InputError, option
+from rankgap.io.limits import decomposition_obstacle
 from rankgap.methods.registry import Method
 from rankgap.pipeline.request import JUDGE_UNITS, Request
 from rankgap.prepare.prepared import Prepared
 from rankgap.prepare.units import own_units_are_evener
 
+EQUALISED = "equalised"  # large data, once `auto` has rescaled their rows and columns
+
 
 def is_scaled(spectrum: Spectrum, request: Request) -> bool:
     """Whether standardised columns are what the methods read, unless their model says otherwise."""
-    if Needs.CORRELATION not in spectrum.offers:
+    if Needs.CORRELATION not in spectrum.offers and not isinstance(spectrum, MatrixSpectrum):
         if request.scale:
             raise InputError(
                 f"Eigenvalues cannot be rescaled; leave out {option('scale')}, or give the matrix."
@@ -37,6 +40,8 @@ class Matrices:
     @property
     def ordinary(self) -> str:
         """The matrix whose eigenvalues are shown."""
+        if self.prepared.spectrum is self.prepared.large:
+            return EQUALISED
         if self.prepared.pearson is not None:
             return "polychoric"
         if Needs.CORRELATION not in self.prepared.spectrum.offers:
@@ -45,6 +50,13 @@ class Matrices:
 
     def read_by(self, method: Method) -> str:
         """The matrix that suits the method's model, within what the request leaves open."""
+        if self.prepared.large is not None and method.name in JUDGE_UNITS:
+            return EQUALISED
+        if self.ordinary == EQUALISED:
+            n, p = self.prepared.spectrum.n, self.prepared.spectrum.p
+            raise CannotAnswer(
+                f"the whole spectrum {decomposition_obstacle(n, p) or 'was not worked out'}"
+            )
         if self.ordinary == "eigenvalues":
             return self.ordinary
         if method.name in JUDGE_UNITS:
@@ -66,6 +78,8 @@ class Matrices:
 
     def __getitem__(self, name: str) -> Spectrum:
         spectrum = self.prepared.spectrum
+        if name == EQUALISED:
+            return self.prepared.large or spectrum
         if name in ("polychoric", "eigenvalues"):
             return spectrum
         spectrum = self.prepared.counted or self.prepared.pearson or spectrum

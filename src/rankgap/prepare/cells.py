@@ -7,11 +7,14 @@ import numpy as np
 
 from rankgap.core.arrays import Array, IntArray
 from rankgap.core.notes import Note
-from rankgap.core.rows import Rows
+from rankgap.core.progress import tracked
+from rankgap.core.rows import BLOCK_CELLS, Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.io.table import Table
+from rankgap.prepare.large.spectrum import LargeSpectrum
 from rankgap.prepare.prepared import Lines, Prepared, check_size, resolution_of
+from rankgap.prepare.size import is_large, is_sparse
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,10 @@ class Cells:
         n, p = data.shape
         check_size(n, p)
         if hasattr(data, "tocsr"):
-            data = data.tocsr() if n > p else data.tocsc()
+            data = data.tocsr() if n > p or is_large(Rows(data)) else data.tocsc()
+            if not data.has_canonical_format:  # entries may come twice, and the input is not ours
+                data = data.copy()
+                data.sum_duplicates()
         count, total, low, high = _scan(Rows(data), table.names)
         resolution = resolution_of(data.dtype) * np.maximum(np.abs(low), np.abs(high))
         places = np.arange(p), np.arange(n)
@@ -60,7 +66,7 @@ class Cells:
 
     @property
     def sparse(self) -> bool:
-        return hasattr(self.table.values, "tocsr")
+        return Rows(self.table.values).compressed
 
     def describe(self, which: Any) -> Lines:
         return Lines.of(self.columns[which], self.table.names)
@@ -93,6 +99,18 @@ class Cells:
             means=means if self.recorded and not self.holes else None,
         )
 
+    def large(self, taken: Array | None) -> LargeSpectrum:
+        """The same for large data without holes, less any covariates whose basis is `taken`."""
+        means, plain = self.total / self.count, self.rows.by_row is self.rows.centre is None
+        return LargeSpectrum(
+            self.rows.rescaled(centre=means),
+            resolution=self.resolution,
+            means=means if self.recorded else None,
+            taken=taken,
+            extent=(self.low, self.high) if plain and self.rows.by_column is None else None,
+            sparse=is_sparse(self.rows),
+        )
+
     def prepared(self, spectrum: RowsSpectrum) -> Prepared:
         names, labels = self.table.names, self.table.labels
         return Prepared(
@@ -101,6 +119,8 @@ class Cells:
 
 
 def _scan(rows: Rows, names: tuple[str, ...] | None) -> tuple[Array, Array, Array, Array]:
+    if rows.compressed and rows.columns is None and (found := _scan_entries(rows.data)):
+        return found
     count, total = np.zeros((2, rows.p))
     lowest, highest = np.full(rows.p, np.inf), np.full(rows.p, -np.inf)
     for block, i, j in rows.blocks():
@@ -118,3 +138,26 @@ def _scan(rows: Rows, names: tuple[str, ...] | None) -> tuple[Array, Array, Arra
             count[j] += len(block) - (0 if missing is None else missing.sum(axis=0))
             total[j] += sums if missing is None else block.sum(axis=0, where=~missing)
     return count, total, np.where(count, lowest, 0), np.where(count, highest, 0)
+
+
+def _scan_entries(data: Any) -> tuple[Array, Array, Array, Array] | None:
+    """The same from a sparse matrix's stored entries, unless one of them is missing or infinite."""
+    (n, p), stored = data.shape, not hasattr(data, "nnz")
+    entries, total = np.zeros((2, p))
+    low, high = np.full(p, np.inf), np.full(p, -np.inf)
+    for start in tracked(range(0, n, data.depth)) if stored else [0]:
+        run = (data.read(slice(start, start + data.depth)) if stored else data).tocsr()
+        for first in range(0, run.nnz, BLOCK_CELLS):
+            part = slice(first, min(first + BLOCK_CELLS, run.nnz))
+            cells, j = run.data[part].astype(float), run.indices[part].astype(np.intp)
+            if j.min() < 0 or j.max() >= p:  # which would crash compiled code
+                raise InputError("The sparse matrix has entries outside its shape; save it anew.")
+            if not np.isfinite(cells).all():
+                return None
+            entries += np.bincount(j, minlength=p)
+            total += np.bincount(j, cells, p)
+            np.minimum.at(low, j, cells)
+            np.maximum.at(high, j, cells)
+    zeros = entries < n
+    low[zeros], high[zeros] = np.minimum(low[zeros], 0), np.maximum(high[zeros], 0)
+    return np.full(p, float(n)), total, low, high

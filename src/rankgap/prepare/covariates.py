@@ -178,8 +178,8 @@ def _as_keys(labels: Any) -> Any:
     return pd.Index([str(label).removesuffix(".0") for label in labels], dtype=object)
 
 
-def regressed(cells: Cells, covariates: Covariates, *, changes: bool) -> tuple[Cells, Array]:
-    """The residuals, and an orthonormal basis of what was taken out, the constant included.
+def covariate_basis(cells: Cells, covariates: Covariates, *, changes: bool) -> tuple[Cells, Array]:
+    """The rows that have all covariates, and an orthonormal basis of those and the constant.
 
     With `changes` the cells are differences that nobody asked for. A covariate may then bear on
     the levels or on their changes, so its value in the row before is taken out too.
@@ -202,16 +202,20 @@ def regressed(cells: Cells, covariates: Covariates, *, changes: bool) -> tuple[C
             f"The covariates take {basis.shape[1] - 1:,} of the {n - 1:,} degrees of freedom; "
             f"give fewer in {option('covariates')}, or merge categories."
         )
-    centred = cells.centred().rows
+    return cells.noting(Regressed(tuple(terms), basis.shape[1] - 1, n)), basis
+
+
+def regressed(cells: Cells, basis: Array) -> Cells:
+    """The residuals on that basis, in the columns that it does not determine."""
+    n, centred = cells.rows.n, cells.centred().rows
     slopes = _slopes(centred, basis, np.flatnonzero(cells.count < n))
     rows = centred.then(lambda x, i, j: x - dot(basis[i], slopes[j].T))
     residuals = cells.holding(rows, recorded=False)
-    residuals = residuals.noting(Regressed(tuple(terms), basis.shape[1] - 1, n))
     explained = residuals.high - residuals.low <= 1e-9 * (cells.high - cells.low) + cells.resolution
     if explained.any():
         check_size(n, int(np.sum(~explained)), " that the covariates do not determine")
         residuals = residuals.noting(Dropped("collinear", cells.describe(explained)))
-    return residuals.keeping_columns(np.flatnonzero(~explained)), basis
+    return residuals.keeping_columns(np.flatnonzero(~explained))
 
 
 def _is_absent(column: np.ndarray) -> BoolArray:

@@ -16,7 +16,9 @@ from rankgap.core.words import counted
 from rankgap.errors import InputError
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.dependence import without_dependents
+from rankgap.prepare.large.spectrum import LargeSpectrum
 from rankgap.prepare.prepared import DroppedRows, Lines, check_size
+from rankgap.prepare.size import is_large
 
 MAX_STEPS = 100
 SETTLED = 0.01  # root mean square change of the filled cells, in noise standard deviations
@@ -77,7 +79,7 @@ def ready_to_fill(cells: Cells) -> Cells:
     if (empty := missing == p).any():
         cells = cells.keeping_rows(np.flatnonzero(~empty))
         cells, missing = cells.noting(DroppedRows("empty", int(empty.sum()))), missing[~empty]
-    if p + 10 < np.sum(missing == 0) < cells.rows.n:
+    if p + 10 < np.sum(missing == 0) < cells.rows.n and not is_large(cells.rows):
         # Filling would blur an exact relation, so look for it where the rows are complete.
         complete = cells.keeping_rows(np.flatnonzero(missing == 0))
         if np.all(complete.high - complete.low > 8 * complete.resolution):
@@ -108,10 +110,11 @@ def _never_together(cells: Cells) -> list[Note]:
 class Filler:
     """Fills the cells under any number of factors, with the same draws of noise each time."""
 
-    def __init__(self, cells: Cells, seed: int) -> None:
+    def __init__(self, cells: Cells, seed: int, *, large: bool = False) -> None:
         self.rows, self.resolution, self.seed = cells.centred().rows, cells.resolution, seed
         self.share = 1 - cells.count / cells.rows.n
-        self.start = RowsSpectrum(self.rows.then(lambda block, i, j: np.nan_to_num(block)).held())
+        self.kind = LargeSpectrum if large else RowsSpectrum
+        self.start = self.kind(self.rows.then(lambda block, i, j: np.nan_to_num(block)).held())
 
     def filled(self, k: int) -> RowsSpectrum:
         """The centred rows, with each NaN drawn from the k-factor model that fits the others."""
@@ -128,7 +131,7 @@ class Filler:
             return block
 
         rows = expected.then(noisy).held()
-        return RowsSpectrum(rows.rescaled(centre=rows.means()).held(), resolution=self.resolution)
+        return self.kind(rows.rescaled(centre=rows.means()).held(), resolution=self.resolution)
 
     def _normal(self, places: IntArray) -> Array:
         """Draws that depend only on the place and the seed, as blocks may be worked out again."""
@@ -143,7 +146,7 @@ def _expectations(rows: Rows, start: RowsSpectrum, k: int, share: Array) -> tupl
     """
     n, filled, variances = rows.n, start.rows, start.variances
     scaled = start.correlation
-    loadings = scaled.components(k) * np.sqrt(scaled.values[:k] * variances[:, None])
+    loadings = scaled.components(k) * np.sqrt(scaled.leading(k) * variances[:, None])
     noise = variances * np.maximum(1 - (loadings**2).sum(axis=1) / variances, 0.01)
     offset: Array = np.zeros(rows.p)
     for _ in range(MAX_STEPS):

@@ -78,6 +78,9 @@ class Prepared:
     counted
         Where components had been projected out, what the methods read instead: all the columns,
         restated in as many as `spectrum` keeps. It has the right noise, but no columns to name.
+    large
+        For large data, what `auto` and `edge` read. `spectrum` is the same, and offers only the
+        leading eigenvalues, unless all of them were asked for.
     """
 
     spectrum: Spectrum
@@ -90,6 +93,7 @@ class Prepared:
     labels: Any = None
     pearson: Spectrum | None = None
     counted: Spectrum | None = None
+    large: Spectrum | None = None
 
     @property
     def column_names(self) -> tuple[str, ...] | None:

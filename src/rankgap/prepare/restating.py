@@ -37,6 +37,13 @@ def in_fewer_rows(spectrum: RowsSpectrum, lacking: Array) -> RowsSpectrum:
     return RowsSpectrum(rows.held(), resolution=spectrum.resolution)
 
 
+def without_covariates(spectrum: RowsSpectrum, basis: Array) -> RowsSpectrum:
+    """The same for rows that are not yet orthogonal to that basis."""
+    slopes = spectrum.rows.transposed_times(basis)
+    rows = spectrum.rows.then(lambda x, i, j: x - dot(basis[i], slopes[j].T)).held()
+    return in_fewer_rows(RowsSpectrum(rows, resolution=spectrum.resolution), basis)
+
+
 def in_fewer_columns(spectrum: MatrixSpectrum, lacking: Array) -> tuple[MatrixSpectrum, IntArray]:
     """Columns that are orthogonal to `lacking`, and the columns that the new ones are close to."""
     kept, dropped, shares = _shares(lacking)

@@ -8,6 +8,7 @@ from scipy.linalg import eigvalsh
 from rankgap.core.algebra import dot, eigenpairs
 from rankgap.core.arrays import Array
 from rankgap.core.notes import Note
+from rankgap.core.rows import Rows
 from rankgap.core.spectrum import CovarianceSpectrum, Spectrum, descending, to_correlation
 from rankgap.errors import InputError, option
 from rankgap.io.objects import as_table
@@ -54,12 +55,8 @@ def looks_like_covariance(table: Table) -> bool:
     values = table.values
     if values.shape[0] != values.shape[1]:
         return False
-    corner = (
-        values[:200, :200]
-        if isinstance(values, np.ndarray)
-        else values.tocsr()[:200, :200].toarray()
-    )
-    matrix = _completed(np.asarray(corner, dtype=float))
+    corner = Rows(values.tocsr() if hasattr(values, "tocsr") else values)[:200, :200]
+    matrix = _completed(corner.copy())
     live = np.flatnonzero(~_dead(matrix))
     matrix = matrix[np.ix_(live, live)]
     if (

@@ -12,7 +12,7 @@ from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.methods.auto import Recommendation
 from rankgap.methods.registry import find
 from rankgap.pipeline import Answer, Prepared, Request, recommend
-from rankgap.pipeline.scale import Matrices
+from rankgap.pipeline.scale import EQUALISED, Matrices
 from rankgap.prepare.prepared import Lines
 from rankgap.theory.gaps import CRITERIA, Component, Verdict
 
@@ -81,17 +81,20 @@ def advise(prepared: Prepared, request: Request, answers: Mapping[str, Answer]) 
     if matrices.ordinary == "polychoric":
         read = {}
     read |= {name: answer.matrix for name, answer in answers.items() if answer.matrix}
+    read = {name: matrix for name, matrix in read.items() if matrix != EQUALISED}
     gaps = {matrix: gap_verdicts(matrices[matrix], rank) for matrix in set(read.values())}
     white = {matrix: _is_white(matrices[matrix], int(best.detectable)) for matrix in gaps}
     verdicts = {name: gaps[read[name]][name] for name in read if name in gaps[read[name]]}
 
-    values = matrices[matrices.ordinary].values
+    values = best.values if matrices.ordinary == EQUALISED else matrices[matrices.ordinary].values
     ratio = float(values[0] / values[1]) if rank > 1 else 0.0
     causes = {
         name: cause
         for name, answer in answers.items()
         if answer.matrix
-        and (cause := _cause(answer, best, verdicts.get(name), white[answer.matrix], ratio))
+        and (
+            cause := _cause(answer, best, verdicts.get(name), white.get(answer.matrix, True), ratio)
+        )
     }
     notes: list[Note | str] = list(best.notes)
     if best.left_out.any():

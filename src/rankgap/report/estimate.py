@@ -32,6 +32,11 @@ class OnScale(Note):
     def __str__(self) -> str:
         if self.matrix == "eigenvalues":
             return "The eigenvalues were used as given."
+        if self.matrix == "equalised":
+            return (
+                "The data are large, so only their leading eigenvalues were found, after rescaling "
+                "towards equal noise."
+            )
         if self.matrix == "covariance":
             return "The columns kept their own units."
         if not self.unscaled:
@@ -70,8 +75,9 @@ class Estimate(Report):
         The observations and variables that were counted on. Covariates lower n.
     columns : tuple
         The analysed columns: their names, or else their positions in the input, counted from 1.
-    matrix : {"correlation", "covariance", "polychoric", "eigenvalues"}
+    matrix : {"correlation", "covariance", "polychoric", "eigenvalues", "equalised"}
         What `eigenvalues` are of, and what the methods read unless their `Answer` says otherwise.
+        Large data are "equalised" by `auto`, and only their leading eigenvalues are known.
     eigenvalues : ndarray
         In descending order.
     numerical_rank : int or None
@@ -211,6 +217,8 @@ class Estimate(Report):
         ]
         lines, last = [], None
         for name, answer in self.answers.items():
+            if answer.skipped:
+                continue
             found = "-" if answer.rank is None else "at least " * answer.at_bound + str(answer.rank)
             kind = "" if answer.question == last else answer.question
             lines.append((kind, name, found, answer.matrix or "", self._verdict(answer)))

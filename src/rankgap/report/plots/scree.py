@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter, MaxNLocator, StrMethodFormatter
 
 from rankgap.core.arrays import Array
+from rankgap.pipeline import Answer
 from rankgap.report.diagnosis import Cause
 from rankgap.report.plots.labels import method_label
 from rankgap.report.plots.style import BLUE, ORANGE, styled_figure
@@ -27,6 +28,8 @@ class Counted(Protocol):
     def detectable(self) -> int: ...
     @property
     def plausible(self) -> tuple[int, int]: ...
+    @property
+    def answers(self) -> Mapping[str, Answer]: ...
     def rows(self) -> list[dict[str, Any]]: ...
 
 
@@ -94,7 +97,8 @@ def _shade(axes: Axes, plausible: tuple[int, int], shift: float) -> None:
 
 
 def scree_and_answers(result: Counted) -> Figure:
-    rows, rank = result.rows(), result.rank
+    rank = result.rank
+    rows = [row for row in result.rows() if not result.answers[row["method"]].skipped]
     with styled_figure(8, max(3.4, 0.8 + 0.15 * len(rows))) as figure:
         left, right = figure.subplots(1, 2, width_ratios=(3, 2))
         draw_scree(left, result)

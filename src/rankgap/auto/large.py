@@ -1,0 +1,204 @@
+"""Taming data that are too large for a Gram matrix, and finding components down to their noise."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rankgap.auto.counts import Logarithm, are_counts, stays_raw
+from rankgap.auto.edge_test import heights, sampling_unit
+from rankgap.auto.equalise import moves, row_divisors
+from rankgap.auto.notes import ClippedCells, NoiseNotReached, ReweightedRows, TookLogarithms
+from rankgap.auto.tame import Units
+from rankgap.auto.wild_cells import clip_wild_cells
+from rankgap.core.algebra import orthonormal
+from rankgap.core.arrays import Array
+from rankgap.core.notes import Note
+from rankgap.core.selection import last_true
+from rankgap.core.spectrum import Spectrum
+from rankgap.prepare.large.lanczos import Lanczos
+from rankgap.prepare.large.rows import LargeRows
+from rankgap.prepare.large.spectrum import LargeSpectrum, in_single_precision
+
+ROUNDS = 3  # of rescaling the rows and then the columns
+FEW_ENTRIES = 20
+BEYOND = 24  # eigenvalues after the last component
+FINE, ROUGH = 0.5, 0.05  # a change of so many Tracy-Widom units, and of such a share
+CLIFF = 1.15  # between neighbouring eigenvalues, which large data's noise never has
+COLOURED = 2.0  # eigenvalues so far above the edge of white noise may yet end in a cliff
+FARTHEST, MOST = 256, 2000  # eigenvalues: in search of such a cliff, and in all
+EXPLAINED = 0.2  # of a column's variance, from which its noise is worth telling from its signal
+
+
+@dataclass(frozen=True)
+class Leading:
+    """Large data after taming, with the leading components that have been found so far.
+
+    `rows` and `scale` are what each row's variance and each column were divided by.
+    """
+
+    solver: Lanczos
+    n: int
+    rows: Array
+    scale: Array
+    notes: tuple[Note, ...] = ()
+    logarithm: Logarithm | None = None
+
+    @property
+    def spectrum(self) -> Spectrum:
+        """The eigenvalues to count in."""
+        return self._first(self._wanted(FINE * self.unit))
+
+    @property
+    def unit(self) -> float:
+        return float(sampling_unit(self._first(1), 1)[0])
+
+    def settle(self, tolerance: float) -> "Leading":
+        """Find eigenvalues until enough of the noise's are known to within that share."""
+        solver = self.solver
+        while not (solver.settled(BEYOND, tolerance) and self._has_enough(tolerance)):
+            solver.grow()
+        return self
+
+    def count_and_gap(self) -> tuple[int, float]:
+        spectrum = self.spectrum
+        count = spectrum.nonzero if self._noiseless else heights(spectrum).rank
+        return count, _gap(spectrum.values, count)
+
+    def last_cliff(self) -> int:
+        """How many eigenvalues come before the last cliff, among those that are roughly known."""
+        values = self.solver.values[: self.solver.known(ROUGH)]
+        return int(last_true(values[:-1] > CLIFF * values[1:]))
+
+    @property
+    def _noiseless(self) -> bool:
+        return not self.solver.values[-1]
+
+    def _first(self, count: int) -> Spectrum:
+        return Spectrum(self.solver.values[:count], self.n, len(self.scale))
+
+    def _wanted(self, tolerance: float) -> int:
+        """The edge test covers the upper half of the eigenvalues that it is given."""
+        if self._noiseless:
+            return len(self.solver.values)
+        found, most = self.last_cliff(), min(self.solver.size // 2, MOST)
+        while True:
+            count = min(max(2 * found + 4, found + BEYOND), most)
+            if tolerance >= ROUGH or not self.solver.settled(count, tolerance):
+                return count
+            if found == (found := max(found, heights(self._first(count)).rank)):
+                return count
+
+    def _has_enough(self, tolerance: float) -> bool:
+        solver, count = self.solver, self._wanted(tolerance)
+        if solver.complete or not solver.settled(count, tolerance):
+            return solver.complete
+        if tolerance >= ROUGH:
+            return True
+        # Many factors of like strength pass for a bulk, but leave too little variance below them.
+        values = solver.values[: solver.known(ROUGH)]
+        n, p = self.n - len(values), len(self.scale) - len(values)
+        level = (solver.trace - values.sum()) / max(p, 1)
+        white = level * (1 + np.sqrt(max(p, 0) / max(n, 1))) ** 2
+        return bool(values[-1] < COLOURED * white or len(values) >= FARTHEST)
+
+
+def tame_large(spectrum: LargeSpectrum, units: Units) -> Leading:
+    """What `tame` does. Raw counts are only worked out fully if a first look speaks for them."""
+    data, rescale = spectrum.unscaled, units != "keep"
+    if rescale and _are_counts(data):
+        return _finished(_of_counts(data))
+    rows, wild = (data.rows, 0) if data.sparse else clip_wild_cells(data.rows)
+    large = in_single_precision(rows) if wild else data.large
+    damping = _damping(data) if rescale else None
+    tamed = _fully(large, data, _equalised(large, data, damping), columns=rescale)
+    return _finished(replace(tamed, notes=(ClippedCells(wild),) * bool(wild)))
+
+
+def _are_counts(data: LargeSpectrum) -> bool:
+    if data.extent is None or data.extent[0].min() < 0 or np.any(data.extent[1] % 1):
+        return False
+    return are_counts(data, data.extent[1])
+
+
+def _of_counts(data: LargeSpectrum) -> Leading:
+    counts, damping = data.recorded, _damping(data)
+    logarithm = Logarithm.of(counts)
+    logs = logarithm(counts).held()
+    logged = _fully(logs, data, _equalised(logs, data, damping))
+    on_logs, raw = logged.count_and_gap(), _equalised(counts, data, damping)
+    cliff = raw.last_cliff()
+    values = raw.solver.values
+    ends = values[cliff] < CLIFF * values[cliff + 3]
+    if ends and stays_raw((cliff, _gap(values, cliff)), on_logs):
+        raw = _fully(counts, data, raw)
+        if stays_raw(raw.count_and_gap(), on_logs):
+            return raw
+    return replace(logged, logarithm=logarithm, notes=(TookLogarithms(),))
+
+
+def _damping(data: LargeSpectrum) -> Array:
+    """Scaled up in full, columns with a handful of entries make components of two or three rows."""
+    if not data.sparse:
+        return np.ones(data.p)
+    cells = data.recorded
+    entries = cells.n * cells.cellwise(lambda x, _: np.sign(x) ** 2, np.ones(cells.n)).means()
+    return np.maximum(FEW_ENTRIES / entries, 1)
+
+
+def _gap(values: Array, count: int) -> float:
+    return values[max(count - 1, 0)] / values[count] if values[count] else np.inf
+
+
+def _equalised(rows: LargeRows, data: LargeSpectrum, damping: Array | None) -> Leading:
+    """A first look, with each line's variance standing in for its noise (Sinkhorn's scaling).
+
+    Each column is divided by its variance times its `damping`; without that it keeps its units.
+    """
+    x, y = np.ones(rows.n), np.ones(rows.p)
+    for done in range(ROUNDS + 1):
+        centred, squares = _centred(rows, data, x)
+        if damping is not None:
+            y = squares / (data.n - 1) * damping
+        centred = centred.rescaled(scale=np.sqrt(y))
+        if done == ROUNDS:
+            break
+        proposed = row_divisors(centred.row_squares() * x, rows.p)
+        if not moves(proposed / x):
+            break
+        x = proposed
+    return Leading(Lanczos(centred, (squares / y).sum()), data.n, x, np.sqrt(y)).settle(ROUGH)
+
+
+def _centred(rows: LargeRows, data: LargeSpectrum, x: Array) -> tuple[LargeRows, Array]:
+    """Means and covariates are taken out with the rows' weights, as in `leverage.divided`."""
+    root = np.sqrt(x)
+    return rows.rescaled(row_scale=root).residuals(orthonormal(data.taken / root[:, None]))
+
+
+def _fully(
+    rows: LargeRows, data: LargeSpectrum, first: Leading, *, columns: bool = True
+) -> Leading:
+    """Where strong factors are much of the variance, start again with each column's noise."""
+    solver, count = first.solver, first.last_cliff()
+    if solver.complete or solver.values[:count].sum() < EXPLAINED * solver.trace:
+        return first.settle(FINE * first.unit)
+    scale = first.scale
+    if columns:
+        explained = solver.components(count)[0] ** 2 @ (
+            solver.values[:count] - solver.values[count]
+        )
+        left = 1 - explained * (rows.n - 1) / (data.n - 1)
+        scale = scale * np.sqrt(np.maximum(left, max(np.median(left) / 10, 1e-4)))
+    centred, squares = _centred(rows, data, first.rows)
+    total = (squares / scale**2).sum()
+    again = Lanczos(centred.rescaled(scale=scale), total, solver.short_vectors(count))
+    return replace(first, solver=again, scale=scale).settle(FINE * first.unit)
+
+
+def _finished(tamed: Leading) -> Leading:
+    notes, count = list(tamed.notes), len(tamed.spectrum.values)
+    if uneven := int(np.sum(tamed.rows > 2)):
+        notes.append(ReweightedRows(uneven))
+    if 2 * tamed.count_and_gap()[0] + 4 > count and tamed.solver.values[-1]:
+        notes.append(NoiseNotReached(count))
+    return replace(tamed, notes=tuple(notes))
