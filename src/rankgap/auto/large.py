@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankgap.auto.counts import Logarithm, are_counts, stays_raw
+from rankgap.auto.detectable import LOOSE
 from rankgap.auto.edge_test import heights, sampling_unit
 from rankgap.auto.equalise import moves, row_divisors
 from rankgap.auto.notes import ClippedCells, NoiseNotReached, ReweightedRows, TookLogarithms
@@ -26,7 +27,7 @@ FINE, ROUGH = 0.5, 0.05  # a change of so many Tracy-Widom units, and of such a 
 CLIFF = 1.15  # between neighbouring eigenvalues, which large data's noise never has
 COLOURED = 2.0  # eigenvalues so far above the edge of white noise may yet end in a cliff
 FARTHEST, MOST = 256, 2000  # eigenvalues: in search of such a cliff, and in all
-EXPLAINED = 0.2  # of a column's variance, from which its noise is worth telling from its signal
+EXPLAINED = 0.05  # of the variance, from which each line's noise is worth telling from its signal
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ class Leading:
     def unit(self) -> float:
         return float(sampling_unit(self._first(1), 1)[0])
 
-    def settle(self, tolerance: float) -> "Leading":
+    def settle(self, tolerance: float | None = None) -> "Leading":
         """Find eigenvalues until enough of the noise's are known to within that share."""
-        solver = self.solver
+        solver, tolerance = self.solver, tolerance or FINE * self.unit
         while not (solver.settled(BEYOND, tolerance) and self._has_enough(tolerance)):
             solver.grow()
         return self
@@ -63,6 +64,11 @@ class Leading:
         spectrum = self.spectrum
         count = spectrum.nonzero if self._noiseless else heights(spectrum).rank
         return count, _gap(spectrum.values, count)
+
+    def first_impression(self) -> tuple[int, float]:
+        """The same from rough eigenvalues, with no gap unless a bulk follows their last cliff."""
+        values, count = self.solver.values, self.last_cliff()
+        return count, _gap(values, count) if values[count] <= CLIFF * values[count + 3] else 1.0
 
     def last_cliff(self) -> int:
         """How many eigenvalues come before the last cliff, among those that are roughly known."""
@@ -85,15 +91,15 @@ class Leading:
             count = min(max(2 * found + 4, found + BEYOND), most)
             if tolerance >= ROUGH or not self.solver.settled(count, tolerance):
                 return count
-            if found == (found := max(found, heights(self._first(count)).rank)):
+            test = heights(self._first(count))
+            falling = test.unit[-1] > LOOSE * self.unit and count < FARTHEST // 2
+            if found == (found := max(found, test.rank, falling * 3 * count // 4)):
                 return count
 
     def _has_enough(self, tolerance: float) -> bool:
         solver, count = self.solver, self._wanted(tolerance)
         if solver.complete or not solver.settled(count, tolerance):
             return solver.complete
-        if tolerance >= ROUGH:
-            return True
         # Many factors of like strength pass for a bulk, but leave too little variance below them.
         values = solver.values[: solver.known(ROUGH)]
         n, p = self.n - len(values), len(self.scale) - len(values)
@@ -109,8 +115,8 @@ def tame_large(spectrum: LargeSpectrum, units: Units) -> Leading:
         return _finished(_of_counts(data))
     rows, wild = (data.rows, 0) if data.sparse else clip_wild_cells(data.rows)
     large = in_single_precision(rows) if wild else data.large
-    damping = _damping(data) if rescale else None
-    tamed = _fully(large, data, _equalised(large, data, damping), columns=rescale)
+    damping = None if not rescale else _damping(large) if data.sparse else np.ones(data.p)
+    tamed = _refined(large, data, _equalised(large, data, damping), columns=rescale).settle()
     return _finished(replace(tamed, notes=(ClippedCells(wild),) * bool(wild)))
 
 
@@ -121,26 +127,21 @@ def _are_counts(data: LargeSpectrum) -> bool:
 
 
 def _of_counts(data: LargeSpectrum) -> Leading:
-    counts, damping = data.recorded, _damping(data)
+    counts, damping = data.recorded, _damping(data.recorded)
     logarithm = Logarithm.of(counts)
     logs = logarithm(counts).held()
-    logged = _fully(logs, data, _equalised(logs, data, damping))
+    logged = _refined(logs, data, _equalised(logs, data, damping), columns=True).settle()
     on_logs, raw = logged.count_and_gap(), _equalised(counts, data, damping)
-    cliff = raw.last_cliff()
-    values = raw.solver.values
-    ends = values[cliff] < CLIFF * values[cliff + 3]
-    if ends and stays_raw((cliff, _gap(values, cliff)), on_logs):
-        raw = _fully(counts, data, raw)
-        if stays_raw(raw.count_and_gap(), on_logs):
+    if stays_raw(raw.first_impression(), (on_logs[0], on_logs[1] / 2)):
+        raw = _refined(counts, data, raw, columns=True)
+        promising = stays_raw(raw.first_impression(), on_logs)
+        if promising and stays_raw(raw.settle().count_and_gap(), on_logs):
             return raw
     return replace(logged, logarithm=logarithm, notes=(TookLogarithms(),))
 
 
-def _damping(data: LargeSpectrum) -> Array:
+def _damping(cells: LargeRows) -> Array:
     """Scaled up in full, columns with a handful of entries make components of two or three rows."""
-    if not data.sparse:
-        return np.ones(data.p)
-    cells = data.recorded
     entries = cells.n * cells.cellwise(lambda x, _: np.sign(x) ** 2, np.ones(cells.n)).means()
     return np.maximum(FEW_ENTRIES / entries, 1)
 
@@ -152,13 +153,14 @@ def _gap(values: Array, count: int) -> float:
 def _equalised(rows: LargeRows, data: LargeSpectrum, damping: Array | None) -> Leading:
     """A first look, with each line's variance standing in for its noise (Sinkhorn's scaling).
 
-    Each column is divided by its variance times its `damping`; without that it keeps its units.
+    Each column is divided by its variance times its `damping`; without that, all by one number.
     """
-    x, y = np.ones(rows.n), np.ones(rows.p)
+    x = np.ones(rows.n)
     for done in range(ROUNDS + 1):
         centred, squares = _centred(rows, data, x)
-        if damping is not None:
-            y = squares / (data.n - 1) * damping
+        y = (np.full(rows.p, squares.mean()) if damping is None else squares * damping) / (
+            data.n - 1
+        )
         centred = centred.rescaled(scale=np.sqrt(y))
         if done == ROUNDS:
             break
@@ -175,24 +177,27 @@ def _centred(rows: LargeRows, data: LargeSpectrum, x: Array) -> tuple[LargeRows,
     return rows.rescaled(row_scale=root).residuals(orthonormal(data.taken / root[:, None]))
 
 
-def _fully(
-    rows: LargeRows, data: LargeSpectrum, first: Leading, *, columns: bool = True
-) -> Leading:
-    """Where strong factors are much of the variance, start again with each column's noise."""
+def _refined(rows: LargeRows, data: LargeSpectrum, first: Leading, *, columns: bool) -> Leading:
+    """Where strong factors are part of the variance, start again with each line's noise."""
     solver, count = first.solver, first.last_cliff()
-    if solver.complete or solver.values[:count].sum() < EXPLAINED * solver.trace:
-        return first.settle(FINE * first.unit)
-    scale = first.scale
+    signal = solver.values[:count] - solver.values[count]
+    if solver.complete or signal.sum() < EXPLAINED * solver.trace:
+        return first
+    vectors, scores = solver.components(count)
+    squares, scale = solver.rows.row_squares(), first.scale
     if columns:
-        explained = solver.components(count)[0] ** 2 @ (
-            solver.values[:count] - solver.values[count]
-        )
-        left = 1 - explained * (rows.n - 1) / (data.n - 1)
-        scale = scale * np.sqrt(np.maximum(left, max(np.median(left) / 10, 1e-4)))
-    centred, squares = _centred(rows, data, first.rows)
-    total = (squares / scale**2).sum()
-    again = Lanczos(centred.rescaled(scale=scale), total, solver.short_vectors(count))
-    return replace(first, solver=again, scale=scale).settle(FINE * first.unit)
+        scale = scale * np.sqrt(_unexplained(vectors**2 @ signal * ((rows.n - 1) / (data.n - 1))))
+    left = _unexplained(scores**2 @ signal * (rows.n - 1) / np.maximum(squares, 1e-300))
+    x = row_divisors(squares * left * first.rows, rows.p)
+    centred, squares = _centred(rows, data, x)
+    start = vectors if rows.n > rows.p else scores
+    again = Lanczos(centred.rescaled(scale=scale), (squares / scale**2).sum(), start)
+    return replace(first, solver=again, rows=x, scale=scale).settle(ROUGH)
+
+
+def _unexplained(share: Array) -> Array:
+    """It has a floor, or a component on a few lines would pass for their having no noise."""
+    return np.maximum(1 - share, max(np.median(1 - share) / 5, 1e-4))
 
 
 def _finished(tamed: Leading) -> Leading:

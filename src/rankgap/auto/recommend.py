@@ -79,7 +79,7 @@ def recommend(spectrum: Spectrum, units: Units, weights: str | Path) -> Recommen
         evidence = Evidence(tamed.counted.spectrum if tamed else spectrum)
     else:
         evidence = Evidence.of(tamed)
-    best = _weighed(evidence, spectrum.values, weights)
+    best = _weighed(evidence, _chances(evidence, weights), spectrum.values)
     if tamed is None:
         return (
             best if Needs.EIGENVALUES in spectrum.offers else replace(best, notes=(OnlyLeading(),))
@@ -94,16 +94,22 @@ def _of_large(tamed: Leading, units: Units, weights: str | Path) -> Recommendati
         return _numerical_rank(counted)
     vectors, scores = tamed.solver.components(min(DESCRIBED, len(counted.values)))
     evidence = Evidence(counted) if units == "keep" else Evidence(counted, None, vectors, scores)
-    best = _weighed(evidence, counted.values, weights)
+    # The network allows that all the eigenvalues it sees are factors. Here they end in noise.
+    chances = _chances(evidence, weights)
+    chances[max(heights(counted).rank, tamed.last_cliff()) + 1 :] = 0
+    best = _weighed(evidence, chances / chances.sum(), counted.values)
     if (count := max(best.detectable, 1)) > vectors.shape[1]:
         vectors = tamed.solver.components(count)[0]
     axes = Axes(vectors[:, :count].copy(), tamed.scale, tamed.logarithm)
     return replace(best, notes=tamed.notes, axes=axes, bound=min(counted.n - 1, counted.p))
 
 
-def _weighed(evidence: Evidence, ordinary: Array, weights: str | Path) -> Recommendation:
-    """The network's answer. Its reason quotes the `ordinary` eigenvalues, which the user sees."""
-    chances = network.probabilities(network.load(weights), features(evidence))
+def _chances(evidence: Evidence, weights: str | Path) -> Array:
+    return network.probabilities(network.load(weights), features(evidence))
+
+
+def _weighed(evidence: Evidence, chances: Array, ordinary: Array) -> Recommendation:
+    """The answer, with a reason that quotes the `ordinary` eigenvalues, which the user sees."""
     rank, plausible = summarise(chances)
     counted, test = evidence.counted, heights(evidence.counted)
     detectable, floor = above_noise(counted, evidence.plain, rank)

@@ -25,6 +25,7 @@ class Lanczos:
     """
 
     def __init__(self, rows: LargeRows, total: float, start: Array | None = None) -> None:
+        self.rows = rows
         self.size, self.trace = min(rows.n, rows.p), total / (rows.n - 1)
         self._rows = rows.rescaled(scale=np.sqrt(total / self.size))  # within float32's range
         width = SPARSE_WIDTH if rows.runs.sparse else DENSE_WIDTH
@@ -65,13 +66,10 @@ class Lanczos:
         values = np.where(values, np.maximum(values, 1e-14 * values[0]), 0)
         self._before, self.values = self.values, values[: self._rows.n - 1]
 
-    def short_vectors(self, count: int) -> Array:
-        """The leading unit eigenvectors along the shorter side."""
-        return single_dot(self._basis.T, eigenpairs(self._projected, count)[1][:, ::-1])
-
     def components(self, count: int) -> tuple[Array, Array]:
         """Unit eigenvectors, of shape (p, count), and unit scores, of shape (n, count)."""
-        rows, short = self._rows, self.short_vectors(count).astype(float)
+        rows, within = self._rows, eigenpairs(self._projected, count)[1][:, ::-1]
+        short = single_dot(self._basis.T, within).astype(float)
         long = rows.times(short) if rows.n > rows.p else rows.transposed_times(short)
         long /= np.sqrt(np.einsum("ij,ij->j", long, long))
         return (short, long) if rows.n > rows.p else (long, short)

@@ -81,7 +81,7 @@ class Runs:
 
     def _read(self) -> Iterator[tuple[Block, slice]]:
         rows, cuts = self.rows, self._cuts()
-        stored = isinstance(rows.source, Stored) and not self.in_memory
+        stored = isinstance(rows.source, Stored | np.memmap) and not self.in_memory
         for k, cut in enumerate(tracked(cuts) if stored else cuts):
             if self.blocks is not None:
                 block = self.blocks[k]
