@@ -4,6 +4,7 @@ import json
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from typer.testing import CliRunner
@@ -47,7 +48,7 @@ def panel(rng):
 
 def wild(rng):
     x = factors(rng, 500, 300, 5)
-    return np.where(rng.random(x.shape) < 0.002, 100 * x, x) + 1e7
+    return np.where(rng.random(x.shape) < 0.002, 100 * x, x) + 2.5e7
 
 
 def cells(seed=0, n=600, p=500):
@@ -111,7 +112,7 @@ def test_size_chooses_the_path():
         data = sparse.csr_array((n, p)) if not filled else np.broadcast_to(1.0, (n, p))
         return size.is_large(Rows(data))
 
-    assert chosen(996, 16_000, False) and chosen(5000, 3000, True) and chosen(10**5, 10**5, False)
+    assert all([chosen(996, 16_000, False), chosen(5000, 3000, True), chosen(10**5, 10**5, False)])
     assert not any(chosen(*shape, True) for shape in [(2000, 1000), (200, 20_000), (20_000, 1000)])
     assert size.is_large(Rows(np.broadcast_to(0.0, (996, 16_000))))
 
@@ -143,7 +144,8 @@ def test_other_methods_are_skipped_unless_they_are_named(large):
     exact = rankgap.estimate(x, methods=["ic2", "ed"])
     large()
     default, named = rankgap.estimate(x), rankgap.estimate(x, methods=["auto", "ic2", "ed"])
-    assert default.answers["ic2"].skipped and default.ranks["ic2"] is None
+    assert default.answers["ic2"].skipped
+    assert default.ranks["ic2"] is None
     assert "They run when they are named" in default.notes[-1]
     assert named.ranks == exact.ranks | {"auto": 3}
     np.testing.assert_allclose(named.eigenvalues, exact.eigenvalues)
@@ -179,7 +181,8 @@ def stored_forms(x, folder):
     np.save(folder / "x.npy", x.toarray())
     yield rankgap.read_table(folder / "x.npy")
     for name, matrix in {"rows": x, "columns": x.tocsc(), "dense": x.toarray()}.items():
-        anndata.AnnData(matrix).write_h5ad(folder / f"{name}.h5ad")
+        with pd.option_context("future.infer_string", False):  # which anndata cannot write
+            anndata.AnnData(matrix).write_h5ad(folder / f"{name}.h5ad")
         yield anndata.read_h5ad(folder / f"{name}.h5ad", backed="r")
 
 
@@ -254,7 +257,7 @@ def test_the_command_plots_reports_and_gives_json(large, tmp_path):
     outputs = ["--plot", str(tmp_path / "x.png"), "--report", str(tmp_path / "x.html")]
     done = CliRunner().invoke(app, ["estimate", str(tmp_path / "x.npz"), "--json", *outputs])
     assert json.loads(done.stdout)["rank"] == 10
-    assert (tmp_path / "x.png").stat().st_size and (tmp_path / "x.html").stat().st_size
+    assert min((tmp_path / name).stat().st_size for name in ("x.png", "x.html")) > 10_000
 
 
 def test_work_that_cannot_finish_is_refused_at_once():

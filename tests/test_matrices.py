@@ -95,7 +95,7 @@ def test_large_data_are_read_in_blocks(kind, tmp_path, monkeypatch):
 
 def test_a_matrix_past_the_limit_is_refused_with_its_memory():
     with pytest.raises(InputError, match=r"would need [\d,.]+ GB .* limit .* 30,000"):
-        rankgap.estimate(sparse.eye_array(200_000))
+        rankgap.estimate(sparse.eye_array(200_000), n=10**6)
 
 
 def test_missing_cells_are_filled_and_counted(x):

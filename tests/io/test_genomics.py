@@ -99,7 +99,7 @@ def test_a_stored_matrix_slices_as_an_array_does(rows, columns, is_sparse):
     matrix = Stored.of(sparse.csr_array(COUNTS) if is_sparse else COUNTS)
     rows = rows if isinstance(rows, slice) else np.array(rows, int)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stored, "_BLOCK_CELLS", 21)
+        patch.setattr(stored, "_RUN_ENTRIES", 21)
         np.testing.assert_array_equal(dense(matrix[rows, columns]), COUNTS[rows][:, columns])
 
 

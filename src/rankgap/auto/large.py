@@ -155,7 +155,7 @@ def _equalised(rows: LargeRows, data: LargeSpectrum, damping: Array | None) -> L
 
     Each column is divided by its variance times its `damping`; without that, all by one number.
     """
-    x = np.ones(rows.n)
+    x: Array = np.ones(rows.n)
     for done in range(ROUNDS + 1):
         centred, squares = _centred(rows, data, x)
         y = (np.full(rows.p, squares.mean()) if damping is None else squares * damping) / (
@@ -197,7 +197,7 @@ def _refined(rows: LargeRows, data: LargeSpectrum, first: Leading, *, columns: b
 
 def _unexplained(share: Array) -> Array:
     """It has a floor, or a component on a few lines would pass for their having no noise."""
-    return np.maximum(1 - share, max(np.median(1 - share) / 5, 1e-4))
+    return np.maximum(1 - share, max(float(np.median(1 - share)) / 5, 1e-4))
 
 
 def _finished(tamed: Leading) -> Leading:

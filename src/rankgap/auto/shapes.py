@@ -4,33 +4,46 @@ Each function returns one column for each component. None depends on the order o
 columns, or on the columns' signs.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dgeqp3, dgesdd, dpotrf
 
 from rankgap.core.algebra import dot
-from rankgap.core.arrays import Array
+from rankgap.core.arrays import Array, IntArray
 from rankgap.core.rows import Rows
 
 PRODUCTS_OF = 6  # leading components whose products may explain a later one
 ROTATED = 12  # the most components that are rotated
 QUARTIMAX_STEPS = 3
+PART = 1024  # rows
 
 
 def spread(vectors: Array) -> Array:
     """Over how many entries each unit vector spreads, and how lopsided it is."""
-    squares = vectors * vectors
-    reach = 1 / np.einsum("ij,ij->j", squares, squares)
-    last = len(squares) - 1
-    largest = np.partition(squares, [max(last - 2, 0), last], axis=0)
+    fourth, largest = np.zeros(vectors.shape[1]), np.empty((0, vectors.shape[1]))
+    for part in _parts(vectors):
+        squares = part * part
+        fourth += np.einsum("ij,ij->j", squares, squares)
+        # Only rows that beat some vector's third largest entry so far are worth sorting.
+        if len(largest):
+            squares = squares[(squares > largest[0]).any(axis=1)]
+        largest = np.sort(np.vstack([largest, squares]), axis=0)[-3:]
+    reach = 1 / fourth
     return np.array(
         [
             np.log(np.minimum(reach, 100)) - 2,
             2 * np.log(3 * reach / (len(vectors) + 2)),
             3 * largest[-1],
-            3 * largest[-3:].sum(axis=0),
+            3 * largest.sum(axis=0),
         ]
     )
+
+
+def _parts(vectors: Array) -> Iterator[Array]:
+    """Runs of rows, so that long vectors are never copied whole."""
+    return (vectors[start : start + PART] for start in range(0, len(vectors), PART))
 
 
 def skewness(scores: Array) -> Array:
@@ -52,33 +65,40 @@ def margins(rows: Rows) -> tuple[Array, Array]:
 
 def repeats_scores(scores: Array) -> Array:
     """How well products of earlier scores predict each score, which marks a curved response."""
-    products, known = _products(scores)
-    products = np.column_stack([products[:, 0] * scores[:, 0], products])
-    return _explained(scores, products - products.mean(axis=0), known + (known > 0))
+    (i, j), known = _pairs(*scores.shape)
+    total, gram = np.zeros(len(i) + 1), np.zeros((len(i) + 1,) * 2)
+    cross = np.zeros((len(i) + 1, scores.shape[1]))
+    for part in _parts(scores):
+        products = np.column_stack([part[:, 0] ** 2 * part[:, 0], part[:, i] * part[:, j]])
+        total += products.sum(axis=0)
+        gram += dot(products.T, products)
+        cross += dot(products.T, part)
+    gram -= np.outer(total, total / len(scores))
+    cross -= np.outer(total, scores.mean(axis=0))
+    return _explained(gram, cross, known + (known > 0), len(scores))
 
 
 def repeats_skew(vectors: Array, skew: Array) -> Array:
     """How well each vector follows the columns' skewness, as a difficulty factor does."""
-    products, known = _products(vectors)
-    return _explained(vectors, products * skew[:, None], known)
+    (i, j), known = _pairs(*vectors.shape)
+    products = vectors[:, i] * vectors[:, j] * skew[:, None]
+    return _explained(dot(products.T, products), dot(products.T, vectors), known, len(vectors))
 
 
-def _products(vectors: Array) -> tuple[Array, Array]:
-    """The products of pairs of leading vectors, and how many of them precede each vector."""
-    size, count = vectors.shape
+def _pairs(size: int, count: int) -> tuple[tuple[IntArray, IntArray], Array]:
+    """The pairs of leading vectors to multiply, and how many of them precede each vector."""
     used = max(min(count - 1, PRODUCTS_OF, int(np.sqrt(size)) - 1), 1)
-    i, j = np.tril_indices(used)
     before = np.minimum(np.arange(count), used)
-    return vectors[:, i] * vectors[:, j], before * (before + 1) // 2
+    return np.tril_indices(used), before * (before + 1) // 2
 
 
-def _explained(targets: Array, predictors: Array, known: Array) -> Array:
-    """Each unit target's R^2 on its first `known` predictors: beyond chance, and as a z-score."""
-    size, gram = len(targets), dot(predictors.T, predictors)
+def _explained(gram: Array, cross: Array, known: Array, size: int) -> Array:
+    """Each unit target's R^2 on its first `known` predictors: beyond chance, and as a z-score.
+
+    `gram` holds the predictors' products with each other, and `cross` those with the targets.
+    """
     gram[np.diag_indices_from(gram)] += 1e-6 * gram.diagonal().max() + 1e-100
-    along = solve_triangular(
-        dpotrf(gram, lower=True)[0], dot(predictors.T, targets), lower=True, check_finite=False
-    )
+    along = solve_triangular(dpotrf(gram, lower=True)[0], cross, lower=True, check_finite=False)
     share = (along**2 * (np.arange(len(gram))[:, None] < known)).sum(axis=0)
     excess = share - known / size
     return np.array(

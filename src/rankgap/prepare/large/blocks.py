@@ -59,7 +59,10 @@ class Sparse:
             if len(gone := np.flatnonzero(indices < 0)):
                 data, indices = np.delete(data, gone), np.delete(indices, gone)
                 starts = starts - np.searchsorted(gone, starts)
-        data, indices = np.require(data, np.float32, "CW"), np.require(indices, np.int32, "CW")
+        data, indices = (
+            np.require(data, np.float32, ["C", "W"]),
+            np.require(indices, np.int32, ["C", "W"]),
+        )
         return cls(data, indices, starts, p)
 
     def cellwise(self, function: Cellwise, of_row: Array) -> Self:

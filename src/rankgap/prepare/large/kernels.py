@@ -24,8 +24,7 @@ def panel(rows: int) -> Array:
     return room[start : start + rows * LANES].reshape(rows, LANES)
 
 
-@intrinsic
-def _add(_: Any, target: Any, i: Any, factor: Any, source: Any, j: Any) -> Any:
+def _emit_add(_: Any, target: Any, i: Any, factor: Any, source: Any, j: Any) -> Any:
     """target[i] += factor * source[j], for panels. Numba leaves so short a loop unvectorised."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
@@ -41,6 +40,9 @@ def _add(_: Any, target: Any, i: Any, factor: Any, source: Any, j: Any) -> Any:
         builder.store(builder.fadd(builder.load(address(0), align=4), term), address(0), align=4)
 
     return numba.void(target, numba.intp, numba.float32, source, numba.intp), emit
+
+
+_add: Any = intrinsic(_emit_add)
 
 
 @compiled(nogil=True)

@@ -69,7 +69,7 @@ class Runs:
     def _cuts(self) -> list[slice]:
         source, (n, p) = self.rows.source, self.rows.shape
         if isinstance(source, Stored):
-            depth = source.depth if self.sparse else self.rows.depth
+            depth = source.depth if self.sparse else self.rows.depth or n
         else:
             per_row = getattr(source, "nnz", 0) // n + 1 if self._compressed else p
             depth = max(RUN_ENTRIES // per_row, FEWEST_ROWS)
