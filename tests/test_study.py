@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -185,3 +186,15 @@ def test_the_planner_simulates_where_numba_has_nowhere_to_keep_its_cache():
         "print(gaps(60, 20, spike=30, replicates=3).methods['bic'].accuracy)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "1.0\n"
+
+
+@pytest.mark.parametrize("units", [0, 2])
+def test_under_scale_auto_each_method_reads_what_it_reads_in_estimate(units):
+    fields = {"model": "panel", "n": 200, "p": 40, "r0": 3, "units": units}
+    study = fields | {"draws": "matrices", "scale": "auto", "replicates": 4, "seed": 1}
+    methods = ["minka", "gic", "ic2", "edge"]
+    found = rankgap.run_study(study | {"methods": methods}).set_index("method")["mean_rank"]
+    draws = [draw_rows(Setting.from_spec(fields), 1, i) for i in range(4)]
+    expected = pd.DataFrame([rankgap.estimate(x, methods=methods).ranks for x in draws]).mean()
+    assert dict(found) == dict(expected)
+    assert (found["minka"] == 3) == (units == 0)

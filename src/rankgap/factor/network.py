@@ -7,10 +7,10 @@ solution at the one before, which scikit-learn's solver cannot do, and a path ne
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from rankgap.core.algebra import cholesky, log_determinant
 from rankgap.core.arrays import Array
+from rankgap.core.compiled import compiled
 
 PENALTIES = 100
 LOWEST_PENALTY = 0.1  # as a share of the one that leaves no edge; EGAnet's default
@@ -54,7 +54,7 @@ def partial_correlations(correlation: Array, n: int, gamma: float) -> Array:
     return network
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _descend(correlation: Array, penalty: float, fitted: Array, slopes: Array) -> None:
     """Regress each variable on the others by the lasso, until `fitted` stops changing."""
     p = len(correlation)
@@ -84,7 +84,7 @@ def _descend(correlation: Array, penalty: float, fitted: Array, slopes: Array) -
             break
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def _add(total: Array, weight: float, line: Array) -> None:
     for i in range(len(total)):
         total[i] += weight * line[i]

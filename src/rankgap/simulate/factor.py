@@ -7,6 +7,7 @@ import numpy as np
 from rankgap.core.arrays import Array
 from rankgap.simulate.arguments import check_range
 from rankgap.simulate.entries import entry_sampler
+from rankgap.simulate.ingredients import autoregress
 from rankgap.simulate.registry import generator
 from rankgap.simulate.strengths import Strengths, haar
 from rankgap.theory.laws import PAPER_LAWS, NoiseLaw
@@ -37,16 +38,9 @@ def factor(
 ) -> Array:
     """Factors whose variances are the spikes, over noise whose column variances follow the law."""
     sample = entry_sampler(entries)
-    errors = _autoregress(sample(rng, (p, n)), column_correlation).T
-    errors = _autoregress(errors.copy(), row_correlation)
-    factors = _autoregress(sample(rng, (n, r0)), row_correlation)
+    errors = autoregress(sample(rng, (p, n)), column_correlation).T
+    errors = autoregress(errors.copy(), row_correlation)
+    factors = autoregress(sample(rng, (n, r0)), row_correlation)
     variances = Strengths(r0, lambda_r0, spikes, lambda_1, ratio).draw(rng)
     signal = factors * np.sqrt(variances) @ haar(p, r0, rng).T
     return signal + errors * np.sqrt(noise.sample(p, rng))
-
-
-def _autoregress(z: Array, rho: float) -> Array:
-    """A stationary AR(1) process of unit variance down each column, from innovations z."""
-    for i in range(1, len(z) if rho else 0):
-        z[i] = rho * z[i - 1] + np.sqrt(1 - rho**2) * z[i]
-    return z

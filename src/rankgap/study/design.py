@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rankgap.core.streams import digest
+from rankgap.pipeline.request import JUDGE_UNITS
 from rankgap.simulate.setting import Setting
 
 
@@ -29,7 +30,7 @@ class Run:
         """The method's name, with a digest of whatever is not the default."""
         chosen = [self.options, self.max_rank, self.scale, self.treatment]
         plain = not (self.options or self.max_rank or self.treatment)
-        unset = self.scale is (None if self.method == "auto" else False)
+        unset = self.scale is (None if self.method in JUDGE_UNITS else False)
         return self.method if plain and unset else f"{self.method}-{digest(chosen)[:8]}"
 
     @property

@@ -1,16 +1,17 @@
 """A setting's replicates, as the methods see them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rankgap.core.arrays import Array, IntArray
-from rankgap.core.spectrum import BOTH_SPECTRA, Spectrum
+from rankgap.core.spectrum import BOTH_SPECTRA, MatrixSpectrum, Spectrum
 from rankgap.errors import InputError
 from rankgap.io.limits import check_cells, check_decomposition
-from rankgap.methods.registry import find
+from rankgap.methods.registry import Method, find
 from rankgap.pipeline import Prepared, Request, prepare
+from rankgap.prepare.units import own_units_are_evener
 from rankgap.simulate.populations import draw_rows
 from rankgap.simulate.setting import Setting
 from rankgap.study.design import Run
@@ -28,7 +29,7 @@ def source_of(draws: str, setting: Setting, run: Run) -> str:
         return "spectra" if setting.has_shortcut else "eigenvalues"
     if run.treatment or find(run.method).reads not in BOTH_SPECTRA:
         return "rows"
-    return "scaled" if run.scale else "matrices"
+    return "matrices" if run.scale is False else "scaled"
 
 
 def observe(setting: Setting, seed: int, replicate: int, request: Request) -> Prepared:
@@ -53,8 +54,9 @@ def observe(setting: Setting, seed: int, replicate: int, request: Request) -> Pr
 class Kept:
     """What is kept of some replicates, each array with their axis first.
 
-    Preparing may drop rows or columns, so `shapes` holds each one's n, p and filled cells, and the
-    other arrays are padded. Without `variances`, only the eigenvalues are on offer.
+    Preparing may drop rows or columns, so `shapes` holds each one's n, p, filled cells, and whether
+    its noise is more nearly equal in its own units. The other arrays are padded. Without
+    `variances`, only the eigenvalues are on offer.
     """
 
     values: Array
@@ -64,31 +66,38 @@ class Kept:
 
     @classmethod
     def of_spectra(cls, values: Array, setting: Setting) -> "Kept":
-        return cls(values, np.tile([setting.n, setting.p, 0], (len(values), 1)))
+        return cls(values, np.tile([setting.n, setting.p, 0, 0], (len(values), 1)))
 
     @classmethod
     def of_rows(cls, setting: Setting, seed: int, replicates: range, *, scale: bool) -> "Kept":
         parts, request = [], Request(scale=scale)
         for replicate in replicates:
             prepared = observe(setting, seed, replicate, request)
-            s = prepared.spectrum
-            shape = np.array([s.n, s.p, prepared.filled])
+            s = prepared.counted or prepared.spectrum
+            evener = scale and isinstance(s, MatrixSpectrum) and own_units_are_evener(s)
+            shape = np.array([s.n, s.p, prepared.filled, evener])
             parts.append((s.values, shape, s.variances.copy(), s.correlation.values))
         return cls(*map(_padded, zip(*parts, strict=True)))
 
     @property
     def alike(self) -> bool:
-        """Whether the replicates have one size, so that a batched method can take them at once."""
-        return bool(np.all(self.shapes[:, :2] == self.shapes[0, :2]))
+        """Whether the replicates are of one sort, so that a batched method can take them all."""
+        return bool(np.all(self.shapes[:, [0, 1, 3]] == self.shapes[0, [0, 1, 3]]))
 
     def spectrum(self, which: int | slice) -> Spectrum:
         """One replicate's spectrum, or with a slice that of several which are alike."""
-        n, p, _ = map(int, np.atleast_2d(self.shapes[which])[0])
+        n, p, *_ = map(int, np.atleast_2d(self.shapes[which])[0])
         m = min(n - 1, p)
         if self.variances is None or self.correlation is None:
             return Spectrum(self.values[which, :m], n, p)
         variances, correlation = self.variances[which, :p], self.correlation[which, :m]
         return Spectrum(self.values[which, :m], n, p, variances=variances, correlation=correlation)
+
+    def settled(self, request: Request, method: Method, index: int) -> Request:
+        """The request with the scale that `estimate` would choose from this replicate's rows."""
+        if request.scale is not None or self.variances is None:
+            return request
+        return replace(request, scale=not (method.wants_equal_noise and self.shapes[index, 3]))
 
     def prepared(self, index: int) -> Prepared:
         return Prepared(self.spectrum(index), np.arange(0), filled=int(self.shapes[index, 2]))

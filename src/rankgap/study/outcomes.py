@@ -51,13 +51,13 @@ def run_method(
     else:
         kept = Kept(kept.values, kept.shapes) if source == "eigenvalues" else kept
         if method.batched and not (method.random or method.complete) and kept.alike:
-            _run_batch(method, request, kept, outcomes)
+            _run_batch(method, kept.settled(request, method, 0), kept, outcomes)
             return outcomes
         each = map(kept.prepared, range(len(replicates)))
     for outcome, replicate, prepared in zip(outcomes, replicates, each, strict=True):
-        own = request
+        own = kept.settled(request, method, replicate - replicates.start) if kept else request
         if method.random:  # one seed for all would give them all the same Monte Carlo error
-            own = replace(request, seed=int(stream(seed, "0", replicate).integers(2**32)))
+            own = replace(own, seed=int(stream(seed, "0", replicate).integers(2**32)))
         answers, outcome["seconds"] = _timed(method, partial(answer, prepared, own))
         if (selection := answers[method.name].selection) is not None:
             outcome["rank"] = rank = int(selection.rank)

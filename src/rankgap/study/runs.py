@@ -14,6 +14,7 @@ from rankgap.core.spectrum import WHOLE_SPECTRUM, RowsSpectrum
 from rankgap.errors import CannotAnswer, InputError
 from rankgap.methods.registry import Method, find
 from rankgap.pipeline import Request
+from rankgap.pipeline.request import JUDGE_UNITS
 from rankgap.pipeline.scale import is_scaled
 from rankgap.simulate.arguments import takes_list
 from rankgap.study.design import Run
@@ -48,7 +49,8 @@ def read_runs(keys: Mapping[str, Any], draws: str) -> Iterator[tuple[Run, int]]:
     for method in map(find, dict.fromkeys(str(name).lower() for name in names)):
         if draws == "eigenvalues":
             _check_eigenvalues_do(method, others, treatment)
-        own = (None if scale == "auto" else scale) if method.name == "auto" else others
+        judges = method.name in JUDGE_UNITS or others
+        own = (None if scale == "auto" else scale) if judges else False
         count = min(replicates, caps.get(method.name, caps.get("all", replicates)))
         sweep = sweeps.get(method.name, [{}])
         swept = tuple(key for key in sweep[0] if any(o[key] != sweep[0][key] for o in sweep))
