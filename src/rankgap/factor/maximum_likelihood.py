@@ -54,6 +54,14 @@ class FactorFit:
         Whether the gradient vanished, and if not, why. The other fields then hold the last iterate.
     heywood
         The indices of the variables whose uniqueness is at the lower bound.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import rankgap
+    >>> fit = rankgap.lrt(cov=0.64 + 0.36 * np.eye(4), n=200, k=1).fit
+    >>> fit.loadings.round(2).ravel(), fit.converged
+    (array([0.8, 0.8, 0.8, 0.8]), True)
     """
 
     loadings: Array

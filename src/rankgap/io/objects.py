@@ -17,8 +17,26 @@ def as_table(
 ) -> Table:
     """Make a Table of an array, nested list, sparse matrix, DataFrame, AnnData or Dask array.
 
-    `columns` and `missing` are as for `read_table`, and apply to a Table too. `layer` is an
-    AnnData object's.
+    Parameters
+    ----------
+    data : array_like, sparse matrix, DataFrame, AnnData, Dask array or Table
+        Observations in rows.
+    columns, missing
+        As for `read_table`. They apply to a Table too.
+    layer : str, optional
+        The layer of an AnnData object to read, in place of its `X`.
+
+    Returns
+    -------
+    Table
+        What `estimate` and the other functions take as their data.
+
+    Examples
+    --------
+    >>> import rankgap
+    >>> rankgap.as_table([[1, -99], [3, 4]], missing=-99).values
+    array([[ 1., nan],
+           [ 3.,  4.]])
     """
     if is_a(data, "anndata", "AnnData"):
         data = anndata_table(data, layer)
