@@ -12,7 +12,9 @@ SECTIONS = (
     "factor_fit",
     "questionnaires",
     "diagnosis",
+    "large",
 )
+# "atlas" runs only when it is named: it takes minutes, and 5 GB of memory and of disk.
 
 print("| work | measured | ratio | target |\n|---|---|---|---|")
 agree = True

@@ -19,6 +19,8 @@ from rankgap.prepare.large import runs
 from rankgap.simulate.counts import counts
 from rankgap.simulate.genomics import cell_types, genotypes
 
+pytestmark = pytest.mark.filterwarnings("ignore:The .* option is deprecated")
+
 
 @pytest.fixture
 def large(monkeypatch):

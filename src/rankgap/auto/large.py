@@ -109,7 +109,7 @@ class Leading:
 
 
 def tame_large(spectrum: LargeSpectrum, units: Units) -> Leading:
-    """What `tame` does. Raw counts are only worked out fully if a first look speaks for them."""
+    """What `tame` does. Of counts and their logarithms, only the likelier is worked out fully."""
     data, rescale = spectrum.unscaled, units != "keep"
     if rescale and _are_counts(data):
         return _finished(_of_counts(data))
@@ -130,13 +130,17 @@ def _of_counts(data: LargeSpectrum) -> Leading:
     counts, damping = data.recorded, _damping(data.recorded)
     logarithm = Logarithm.of(counts)
     logs = logarithm(counts).held()
-    logged = _refined(logs, data, _equalised(logs, data, damping), columns=True).settle()
-    on_logs, raw = logged.count_and_gap(), _equalised(counts, data, damping)
-    if stays_raw(raw.first_impression(), (on_logs[0], on_logs[1] / 2)):
+    logged = _refined(logs, data, _equalised(logs, data, damping), columns=True)
+    raw = _equalised(counts, data, damping)
+    if raw.first_impression()[1] > 1:
         raw = _refined(counts, data, raw, columns=True)
-        promising = stays_raw(raw.first_impression(), on_logs)
-        if promising and stays_raw(raw.settle().count_and_gap(), on_logs):
-            return raw
+
+    def beats(rival: tuple[int, float]) -> bool:
+        promising = stays_raw(raw.first_impression(), rival)
+        return promising and stays_raw(raw.settle().count_and_gap(), rival)
+
+    if beats(logged.first_impression()) or beats(logged.settle().count_and_gap()):
+        return raw
     return replace(logged, logarithm=logarithm, notes=(TookLogarithms(),))
 
 

@@ -12,7 +12,7 @@ from rankgap.core.arrays import Array
 from rankgap.prepare.large.rows import LargeRows
 
 # Vectors in a block: narrow ones need the least arithmetic, and wide ones the fewest passes.
-SPARSE_WIDTH, DENSE_WIDTH, STORED_WIDTH = 16, 32, 96
+SPARSE_WIDTH, DENSE_WIDTH, STORED_WIDTH = 16, 32, 64
 STRIDE = 32  # vectors between two looks at the eigenvalues
 ROUNDING = 1e-5  # the share of the variance that single precision cannot tell from none
 
