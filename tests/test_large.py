@@ -109,6 +109,10 @@ def test_leading_components_are_those_of_the_dense_matrix(large, shape, form):
         assert abs(own.components(1)[:, 0] @ vectors[:, -1]) == pytest.approx(1, abs=1e-4)
 
 
+def test_tied_eigenvalues_are_no_factors():
+    assert rankgap.estimate(sparse.eye_array(3000, 2000)).detectable == 0
+
+
 def test_size_chooses_the_path():
     def chosen(n, p, filled):
         data = sparse.csr_array((n, p)) if not filled else np.broadcast_to(1.0, (n, p))

@@ -9,6 +9,7 @@ from scipy import sparse
 
 import rankgap
 from rankgap import InputError
+from rankgap.auto.features import DESCRIBED
 from rankgap.core import rows
 from samples import factor_data
 
@@ -89,7 +90,8 @@ def test_large_data_are_read_in_blocks(kind, tmp_path, monkeypatch):
         np.save(tmp_path / "x.npy", dense)
         data = rankgap.read_table(tmp_path / "x.npy")
     result, peak = peak_bytes(data)
-    assert peak < dense.nbytes / 2
+    scores = 8 * len(dense) * DESCRIBED  # which auto holds, however many columns there are
+    assert peak - scores < dense.nbytes / 3
     assert result.ranks == rankgap.estimate(dense).ranks
 
 

@@ -18,6 +18,7 @@ WHITE_LIMIT = 2.0  # standard deviations of John's statistic
 SMALLEST_WINDOW = 4
 CLEAR = 3.0  # white noise stands this high in about 0.2% of samples
 CLEAR_IF_COLOURED = 5.0  # a fitted edge can be too low
+TIED = 0.2  # no noise has a unit below this share of that of white noise
 FOLLOWING = 1 / 6
 
 
@@ -67,7 +68,9 @@ def heights(spectrum: Spectrum) -> Heights:
     fitted = fitted_edge(spectrum)
     count = len(fitted.height)
     if Needs.EIGENVALUES not in spectrum.offers:
-        return Heights(*fitted, np.zeros(count, bool))
+        # Ties, as one-hot columns have, would leave no unit and make a height of rounding error.
+        share = np.minimum(fitted.unit / (TIED * sampling_unit(spectrum, count)), 1)
+        return Heights(fitted.height * share, fitted.edge, fitted.unit, np.zeros(count, bool))
     exact, spread = white_edge(spectrum, count)
     white = (spread < WHITE_LIMIT) | np.isnan(fitted.height)
     height, edge, unit = np.where(white, exact, fitted)

@@ -26,7 +26,7 @@ BEYOND = 24  # eigenvalues after the last component
 FINE, ROUGH = 0.5, 0.05  # a change of so many Tracy-Widom units, and of such a share
 CLIFF = 1.15  # between neighbouring eigenvalues, which large data's noise never has
 COLOURED = 2.0  # eigenvalues so far above the edge of white noise may yet end in a cliff
-FARTHEST, MOST = 256, 2000  # eigenvalues: in search of such a cliff, and in all
+FARTHEST, MOST = 256, 1000  # eigenvalues: in search of such a cliff, and in all
 EXPLAINED = 0.05  # of the variance, from which each line's noise is worth telling from its signal
 
 
@@ -57,6 +57,8 @@ class Leading:
         """Find eigenvalues until enough of the noise's are known to within that share."""
         solver, tolerance = self.solver, tolerance or FINE * self.unit
         while not (solver.settled(BEYOND, tolerance) and self._has_enough(tolerance)):
+            if len(solver.values) > 4 * MOST:
+                break
             solver.grow()
         return self
 
@@ -73,7 +75,14 @@ class Leading:
     def last_cliff(self) -> int:
         """How many eigenvalues come before the last cliff, among those that are roughly known."""
         values = self.solver.values[: self.solver.known(ROUGH)]
-        return int(last_true(values[:-1] > CLIFF * values[1:]))
+        above = values > self._white_edges(values)
+        return int(last_true((values[:-1] > CLIFF * values[1:]) & above[:-1]))
+
+    def _white_edges(self, values: Array) -> Array:
+        """For each eigenvalue, the edge of white noise that has all the variance below it."""
+        taken = np.arange(1, len(values) + 1)
+        n, p = np.maximum(self.n - taken, 1), np.maximum(len(self.scale) - taken, 1)
+        return (self.solver.trace - np.cumsum(values)) / p * (1 + np.sqrt(p / n)) ** 2
 
     @property
     def _noiseless(self) -> bool:
@@ -102,9 +111,7 @@ class Leading:
             return solver.complete
         # Many factors of like strength pass for a bulk, but leave too little variance below them.
         values = solver.values[: solver.known(ROUGH)]
-        n, p = self.n - len(values), len(self.scale) - len(values)
-        level = (solver.trace - values.sum()) / max(p, 1)
-        white = level * (1 + np.sqrt(max(p, 0) / max(n, 1))) ** 2
+        white = self._white_edges(values)[-1]
         return bool(values[-1] < COLOURED * white or len(values) >= FARTHEST)
 
 
@@ -147,7 +154,7 @@ def _of_counts(data: LargeSpectrum) -> Leading:
 def _damping(cells: LargeRows) -> Array:
     """Scaled up in full, columns with a handful of entries make components of two or three rows."""
     entries = cells.n * cells.cellwise(lambda x, _: np.sign(x) ** 2, np.ones(cells.n)).means()
-    return np.maximum(FEW_ENTRIES / entries, 1)
+    return np.maximum(min(FEW_ENTRIES, float(np.median(entries))) / entries, 1)
 
 
 def _gap(values: Array, count: int) -> float:

@@ -5,7 +5,7 @@ signal lies on top (Landa and Kluger, 2023).
 """
 
 import numpy as np
-from scipy.linalg.blas import dtrmm
+from scipy.linalg.blas import get_blas_funcs
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from rankgap.core.arrays import Array
@@ -37,13 +37,14 @@ def short_leverages(inverse: Array, ridge: float) -> Array:
 
 def long_leverages(rows: Rows, inverse: Array) -> Array:
     """The leverages along the other side. The Gram matrix must be `rows.gram()` over n - 1."""
-    long = np.empty(max(rows.shape))
+    long, trmm = np.empty(max(rows.shape)), get_blas_funcs("trmm", dtype=rows.dtype)
+    inverse = inverse.astype(rows.dtype, copy=False)
     for block, i, j in rows.spanning_blocks():
         lines = block if rows.tall else block.T
         if lines.flags.f_contiguous:  # BLAS would otherwise transpose a copy
-            whitened = dtrmm(1.0, inverse, lines, side=True, lower=True, trans_a=True).T
+            whitened = trmm(1.0, inverse, lines, side=True, lower=True, trans_a=True).T
         else:
-            whitened = dtrmm(1.0, inverse, lines.T, lower=True)
+            whitened = trmm(1.0, inverse, lines.T, lower=True)
         long[i if rows.tall else j] = np.einsum("ij,ij->j", whitened, whitened) / (rows.n - 1)
     return long
 

@@ -14,10 +14,12 @@ from rankgap.auto.units import in_shared_units
 from rankgap.auto.wild_cells import clip_wild_cells
 from rankgap.core.arrays import Array, BoolArray
 from rankgap.core.notes import Note
+from rankgap.core.rows import HELD_CELLS
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
 from rankgap.prepare.dependence import near_dependents, relations
 
 Units = Literal["judge", "keep", "ignore"]
+SINGLE_SPREAD = 300  # the largest eigenvalue over the smallest
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,12 @@ def _rounded_relations(plain: MatrixSpectrum) -> BoolArray:
     return found
 
 
+def _single_suffices(start: RowsSpectrum, plain: MatrixSpectrum) -> bool:
+    """Wide data are multiplied anew in each pass. Rounding must stay far below their noise."""
+    wide = 2 * start.n < start.p and start.n * start.p <= HELD_CELLS
+    return wide and plain.values[0] < SINGLE_SPREAD * plain.values[-1]
+
+
 def _tame(plain: MatrixSpectrum, units: Units) -> Tamed:
     notes: list[Note] = []
     rescale, left_out = units != "keep", np.zeros(0, bool)
@@ -98,6 +106,9 @@ def _tame(plain: MatrixSpectrum, units: Units) -> Tamed:
                 variances, start = variances * start.variances, start.correlation
             notes.append(ClippedCells(wild))
     typical = float(np.median(plain.values[: plain.nonzero]))
+    if rescale and isinstance(start, RowsSpectrum) and _single_suffices(start, plain):
+        gram, start = start.gram, RowsSpectrum(start.rows.in_single())
+        start.gram = gram
     equal = equalise(start, typical, columns=rescale)
     if uneven := int(np.sum(equal.rows > 2)):
         notes.append(ReweightedRows(uneven))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rankgap.core.arrays import Array
-from rankgap.core.rows import Index, Rows
+from rankgap.core.rows import HELD_CELLS, Index, Rows
 
 LIMIT = 5.0  # spreads from the centre
 NORMAL_SPREAD = np.sqrt(np.pi / 2)  # standard deviation over mean absolute deviation
@@ -16,20 +16,32 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
 
     A row that is large throughout, as under a shock to a factor, widens its own limit.
     """
-    spread, ties, usual = np.zeros((3, rows.p))
+    spread, ties, usual, largest = np.zeros((4, rows.p))
     for block, i, j in rows.blocks():
         if not i.start:
             sample = rows[:: max(rows.n // 50, 1), j]
             usual[j] = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2]
-        spread[j] += np.abs(block).sum(axis=0) * (NORMAL_SPREAD / rows.n)
+        sizes = np.abs(block)
+        spread[j] += sizes.sum(axis=0) * (NORMAL_SPREAD / rows.n)
+        largest[j] = np.maximum(largest[j], sizes.max(axis=0))
         ties[j] += np.count_nonzero(block == usual[j], axis=0)
     # Where most cells are the same, as in sparse counts, the others are the data.
     spread[ties > 0.75 * rows.n] = np.inf
-    if np.isinf(spread).all():
-        return rows, 0
-    limit, excess = _row_limits(rows, spread)
     by_chance = 2 + 3 * rows.n * rows.p * math.erfc(LIMIT / math.sqrt(2))
-    if len(excess) <= by_chance and not np.any(excess > 1.4):
+
+    def harmless(excess: Array) -> bool:
+        return len(excess) <= by_chance and not np.any(excess > 1.4)
+
+    # No row's limit is below `LIMIT`, so a look at a few columns mostly saves a pass over all.
+    far = np.flatnonzero(largest > LIMIT * spread)
+    if not len(far):
+        return rows, 0
+    if len(far) <= min(by_chance, HELD_CELLS / rows.n):
+        ratios = np.abs(rows[:, far]) / (LIMIT * spread[far])
+        if harmless(ratios[ratios > 1]):
+            return rows, 0
+    limit, excess = _row_limits(rows, spread)
+    if harmless(excess):
         return rows, 0
 
     # The wild cells have dragged the centres and spreads, so take both again without them.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dsyrk
+from scipy.linalg.blas import dgemm, get_blas_funcs
 
 from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array, IntArray, read_only
@@ -41,6 +41,7 @@ class Rows:
     centre: Array | None = None
     by_column: Array | None = None
     by_row: Array | None = None
+    dtype: Any = np.float64
 
     @property
     def n(self) -> int:
@@ -76,7 +77,7 @@ class Rows:
         return depth and min(depth, max(STORED_CELLS // self.p, 1))
 
     def blocks(self) -> Iterator[tuple[Array, slice, slice]]:
-        """Yield (block, rows, columns) in float64. A block that is a view is read-only."""
+        """Yield (block, rows, columns) in `dtype`. A block that is a view is read-only."""
         if (depth := self.depth) is None:
             yield from self.spanning_blocks()
             return
@@ -106,16 +107,18 @@ class Rows:
             block = block.toarray()
         elif isinstance(self.data, np.memmap) and self.data.mode == "r":
             _release_pages(self.data)
-        block = read_only(np.asarray(block, dtype=np.float64))
+        block = read_only(np.asarray(block, dtype=self.dtype))
         if self.step is not None:
             block = self.step(block, i, j)
         own = None  # the first operation makes a new array, which the others then reuse
         if self.centre is not None:
-            block = own = block - self.centre[j]
+            block = own = np.subtract(block, self.centre[j].astype(self.dtype, copy=False))
         if self.by_column is not None:
-            block = own = np.multiply(block, self.by_column[j], out=own)
+            block = own = np.multiply(
+                block, self.by_column[j].astype(self.dtype, copy=False), out=own
+            )
         if self.by_row is not None:
-            block = np.multiply(block, self.by_row[i, None], out=own)
+            block = np.multiply(block, self.by_row[i, None].astype(self.dtype, copy=False), out=own)
         return block
 
     def then(self, step: Step) -> "Rows":
@@ -160,9 +163,13 @@ class Rows:
         """The same matrix, with its steps worked out once if it is small enough to keep."""
         return Rows(self.dense()) if self.n * self.p <= HELD_CELLS else self
 
-    def dense(self) -> Array:
+    def in_single(self) -> "Rows":
+        """A copy in single precision, in which products take half the time."""
+        return Rows(self.dense(np.float32), dtype=np.float32)
+
+    def dense(self, dtype: Any = np.float64) -> Array:
         """The whole matrix as a new array."""
-        out = np.empty((self.n, self.p))
+        out = np.empty((self.n, self.p), dtype)
         for block, i, j in self.blocks():
             out[i, j] = block
         return out
@@ -191,8 +198,9 @@ class Rows:
     def transposed_times(self, matrix: Array) -> Array:
         """X' times an (n, k) matrix."""
         product = np.zeros((self.p, matrix.shape[1]))
+        gemm = get_blas_funcs("gemm", dtype=self.dtype)
         for block, i, j in self.blocks():
-            product[j] += dgemm(1.0, block.T, matrix[i])
+            product[j] += gemm(1.0, block.T, matrix[i])
         return product
 
     def gram(self) -> Array:
@@ -200,7 +208,8 @@ class Rows:
         if (gram := self._sparse_gram()) is not None:
             return gram
         m = min(self.n, self.p)
-        gram = np.zeros((m, m), order="F")
+        gram = np.zeros((m, m), self.dtype, order="F")
+        syrk = get_blas_funcs("syrk", dtype=self.dtype)
         width = PANEL if m > WIDEST_SYRK else PANEL // 8
         panels = [slice(start, start + width) for start in range(0, m, width)]
         for block, _, _ in self.spanning_blocks():
@@ -208,7 +217,7 @@ class Rows:
             # BLAS reads Fortran order; the transpose of a C array is that without a copy.
             flip = not lines.flags.f_contiguous
             if m <= WIDEST_SYRK:
-                gram = dsyrk(1.0, lines.T if flip else lines, 1.0, gram, trans=flip, overwrite_c=1)
+                gram = syrk(1.0, lines.T if flip else lines, 1.0, gram, trans=flip, overwrite_c=1)
             else:
                 lines = np.ascontiguousarray(lines)
                 for cut in panels:
@@ -217,7 +226,7 @@ class Rows:
             corner = np.triu(gram[cut, cut])
             gram[cut, cut] = corner + np.triu(corner, 1).T
             gram[cut, : cut.start] = gram[: cut.start, cut].T
-        return gram.T
+        return gram.T.astype(float, copy=False)
 
     def _sparse_gram(self) -> Array | None:
         """The same from a sparse product, with the centring as a correction of low rank."""

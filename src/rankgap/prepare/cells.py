@@ -52,8 +52,8 @@ class Cells:
         check_size(n, p)
         if hasattr(data, "tocsr"):
             data = data.tocsr() if n > p or is_large(Rows(data)) else data.tocsc()
-            if not data.has_canonical_format:  # entries may come twice, and the input is not ours
-                data = data.copy()
+            if _has_duplicates(data):
+                data = data.copy()  # the input is not ours to change
                 data.sum_duplicates()
         count, total, low, high = _scan(Rows(data), table.names)
         resolution = resolution_of(data.dtype) * np.maximum(np.abs(low), np.abs(high))
@@ -116,6 +116,21 @@ class Cells:
         return Prepared(
             spectrum, self.columns, names, self.notes, self.holes, self.rows, self.lines, labels
         )
+
+
+def _has_duplicates(data: Any) -> bool:
+    """Whether a sparse matrix stores some cell in several entries. Most are merely unsorted."""
+    if data.has_canonical_format:
+        return False
+    lines = data if data.format == "csr" else data.T
+    depth = max(BLOCK_CELLS * lines.shape[0] // data.nnz, 1)
+    for start in range(0, lines.shape[0], depth):
+        part = lines[start : start + depth].copy()
+        entries = part.nnz
+        part.sum_duplicates()
+        if part.nnz < entries:
+            return True
+    return False
 
 
 def _scan(rows: Rows, names: tuple[str, ...] | None) -> tuple[Array, Array, Array, Array]:

@@ -14,6 +14,7 @@ from rankgap.prepare.large.rows import LargeRows
 # Vectors in a block: narrow ones need the least arithmetic, and wide ones the fewest passes.
 SPARSE_WIDTH, DENSE_WIDTH, STORED_WIDTH = 16, 32, 64
 STRIDE = 32  # vectors between two looks at the eigenvalues
+NUDGE = 1e-5
 ROUNDING = 1e-5  # the share of the variance that single precision cannot tell from none
 
 
@@ -30,7 +31,8 @@ class Lanczos:
         self._rows = rows.rescaled(scale=np.sqrt(total / self.size))  # within float32's range
         width = SPARSE_WIDTH if rows.runs.sparse else DENSE_WIDTH
         width = min(width if rows.runs.in_memory else STORED_WIDTH, self.size)
-        block = np.random.default_rng(0).standard_normal((self.size, width), np.float32)
+        self._rng = np.random.default_rng(0)
+        block = self._rng.standard_normal((self.size, width), np.float32)
         if start is not None:
             block[:, : start.shape[1]] = start[:, :width]
         self._next, self._basis = _orthonormal(block), np.empty((0, self.size), np.float32)
@@ -83,6 +85,9 @@ class Lanczos:
         self._projected = np.pad(self._projected, (0, width))
         self._projected[:, -width:], self._projected[-width:] = overlap, overlap.T
         if room := self.size - len(basis):
+            # Where the space already holds the image, rounding alone would not lead out of it.
+            nudge = NUDGE * np.sqrt(np.mean(image * image, axis=0)) + 1e-20
+            image += nudge * (self._rng.random(image.shape, np.float32) - 0.5)
             block = _orthonormal((image - single_dot(basis.T, overlap))[:, :room])
             # Once is not enough in single precision.
             self._next = _orthonormal(block - single_dot(basis.T, single_dot(basis, block)))
