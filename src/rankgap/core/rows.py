@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.linalg.blas import dgemm, get_blas_funcs
+from scipy.linalg.blas import dgemm, dsyrk, sgemm, ssyrk
 
 from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array, IntArray, read_only
@@ -198,7 +198,7 @@ class Rows:
     def transposed_times(self, matrix: Array) -> Array:
         """X' times an (n, k) matrix."""
         product = np.zeros((self.p, matrix.shape[1]))
-        gemm = get_blas_funcs("gemm", dtype=self.dtype)
+        gemm = sgemm if self.dtype == np.float32 else dgemm
         for block, i, j in self.blocks():
             product[j] += gemm(1.0, block.T, matrix[i])
         return product
@@ -209,7 +209,7 @@ class Rows:
             return gram
         m = min(self.n, self.p)
         gram = np.zeros((m, m), self.dtype, order="F")
-        syrk = get_blas_funcs("syrk", dtype=self.dtype)
+        syrk = ssyrk if self.dtype == np.float32 else dsyrk
         width = PANEL if m > WIDEST_SYRK else PANEL // 8
         panels = [slice(start, start + width) for start in range(0, m, width)]
         for block, _, _ in self.spanning_blocks():

@@ -44,10 +44,9 @@ class Runs:
     def held(self) -> Self:
         """The same, worked out once, unless the data are to stay where they are."""
         source, (n, p) = self.rows.source, self.rows.shape
-        if self.blocks is None and (
-            isinstance(source, Stored) or (not self.sparse and Stored.needed(4 * n * p))
-        ):
-            return self
+        too_many = not self._compressed and Stored.needed(4 * n * p)
+        if self.blocks is None and (isinstance(source, Stored) or too_many):
+            return replace(self, sparse=self._compressed)  # compressing each pass would not pay
         return replace(self, cellwise=(), blocks=tuple(block for block, _ in self._read()))
 
     def summed(self, task: Task) -> tuple[Array, ...]:
