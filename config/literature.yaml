@@ -8,7 +8,7 @@ studies:
     scale: auto
     methods: [auto, edge, aic, bic, gic, pc1, ic1, pc2, ic2, pc3, ic3, ed, "on", er, gr, kn,
                         minka, gavish_donoho, screenot, act, dpa, ekc, map, dyson, parallel]
-    max_replicates: {all: 20, auto: 100, parallel: 10, parallel_fa: 10, hull: 10, ega: 10}
+    max_replicates: {all: 20, auto: 50, parallel: 10, parallel_fa: 10, hull: 10, ega: 10}
     model: panel
     r0: 3
     size: [[100, 100], [60, 200], [200, 60], [500, 150]]
