@@ -21,7 +21,7 @@ def test_python_examples_run(page):
     code = "\n".join(blocks(page, "python"))
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, text=True, capture_output=True)
     assert done.returncode == 0, done.stderr
-    assert page.name != "README.md" or done.stdout.startswith("4 4 eigenvalues stand above")
+    assert page.name != "README.md" or done.stdout.startswith("4 4 factors (")
 
 
 def test_config_examples_run(tmp_path):

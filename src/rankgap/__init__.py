@@ -9,13 +9,29 @@ if TYPE_CHECKING:
     from rankgap.api.planning import gaps as gaps
     from rankgap.api.solving import compare as compare
     from rankgap.api.solving import fit as fit
+    from rankgap.api.solving import summarise as summarise
+    from rankgap.api.studies import run_study as run_study
     from rankgap.core.selection import Selection as Selection
     from rankgap.core.spectrum import Needs as Needs
     from rankgap.core.spectrum import Spectrum as Spectrum
     from rankgap.errors import CannotAnswer as CannotAnswer
     from rankgap.errors import InputError as InputError
+    from rankgap.factor.maximum_likelihood import FactorFit as FactorFit
+    from rankgap.io.objects import as_table as as_table
     from rankgap.io.read import read_table as read_table
+    from rankgap.io.table import Table as Table
+    from rankgap.likelihood.results import LRTResult as LRTResult
+    from rankgap.likelihood.results import SequentialResult as SequentialResult
     from rankgap.methods.registry import method as method
+    from rankgap.pipeline.answers import Answer as Answer
+    from rankgap.report.estimate import Estimate as Estimate
+    from rankgap.report.plan import Outlook as Outlook
+    from rankgap.report.plan import Plan as Plan
+    from rankgap.report.solution import Solution as Solution
+    from rankgap.report.summary import Summary as Summary
+    from rankgap.simulate.registry import generator as generator
+    from rankgap.theory.gaps import Verdict as Verdict
+    from rankgap.transformer import AutoPCA as AutoPCA
 
 # Names load on first use, so that `rankgap --help` does not wait for NumPy.
 _HOMES = {

@@ -25,6 +25,9 @@ except ImportError as error:
 class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Principal components, as many as stand above the noise.
 
+    It takes every cell as it is, since `transform` must: it looks for no missing-value codes,
+    trends or columns unlike the rest.
+
     Parameters
     ----------
     method : str, default "auto"
@@ -90,7 +93,13 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             ensure_min_features=2,
         )
         request = pipeline.Request(
-            methods=[self.method], max_rank=self.max_rank, scale=self.scale, seed=self.seed
+            methods=[self.method],
+            max_rank=self.max_rank,
+            scale=self.scale,
+            seed=self.seed,
+            missing="keep",
+            columns="*",
+            transform="none",
         )
         prepared = pipeline.prepare(X, request)
         self.result_ = result_of(prepared, request, pipeline.answer(prepared, request))

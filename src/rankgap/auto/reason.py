@@ -1,5 +1,7 @@
 """Why `auto` gave its answer, in terms of figures that the user can see."""
 
+from abc import abstractmethod
+
 from rankgap.core.notes import Note
 from rankgap.core.words import counted
 
@@ -7,15 +9,28 @@ LIKELY = 0.5
 VISIBLE_GAP = 1.15
 
 
-class NoNoise(Note):
+class Reason(Note):
+    """A `headline` with the answer, and the `grounds` for it."""
+
     rank: int
 
     def __str__(self) -> str:
+        return f"{self.headline()}. {self.grounds()}".strip()
+
+    def headline(self) -> str:
+        return counted(self.rank, "factor")
+
+    @abstractmethod
+    def grounds(self) -> str: ...
+
+
+class NoNoise(Reason):
+    def grounds(self) -> str:
         return f"The data have no noise: all eigenvalues after the first {self.rank} are zero."
 
 
-class Reason(Note):
-    """The facts behind a recommendation.
+class Weighed(Reason):
+    """The facts behind a rank that the network chose.
 
     Attributes
     ----------
@@ -29,7 +44,6 @@ class Reason(Note):
         Whether the eigenvalues end in the bulk that noise makes.
     """
 
-    rank: int
     chance: float
     runner_up: tuple[int, float]
     plausible: tuple[int, int]
@@ -39,15 +53,15 @@ class Reason(Note):
     correlated: bool
     floor: bool
 
-    def __str__(self) -> str:
-        return " ".join(filter(None, (self._answer(), self._gap(), self._doubt(), self._floor())))
+    def grounds(self) -> str:
+        return " ".join(filter(None, (self._gap(), self._doubt(), self._floor())))
 
-    def _answer(self) -> str:
+    def headline(self) -> str:
         answer = f"{counted(self.rank, 'factor')} ({percent(self.chance)})"
         if not (minor := self.detectable - self.rank):
-            return f"{answer}."
+            return answer
         also, stand = "also " * bool(self.rank), "stands" if minor == 1 else "stand"
-        return f"{answer}; {counted(minor, 'minor component')} {also}{stand} above the noise."
+        return f"{answer}; {counted(minor, 'minor component')} {also}{stand} above the noise"
 
     def _gap(self) -> str:
         if self.last is None:
@@ -62,7 +76,7 @@ class Reason(Note):
     def _doubt(self) -> str:
         (low, high), (other, chance) = self.plausible, self.runner_up
         if self.chance < LIKELY and high - low > 1:
-            return f"The spectrum has no clear gap, so anything from {low} to {high} is plausible."
+            return "The spectrum has no clear gap, and no number stands out."
         return f"The likeliest other number is {other} ({percent(chance)})." * (low < high)
 
     def _floor(self) -> str:

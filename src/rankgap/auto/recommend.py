@@ -12,10 +12,9 @@ from rankgap.auto.edge_test import heights
 from rankgap.auto.features import DESCRIBED, Evidence, features
 from rankgap.auto.large import Leading, tame_large
 from rankgap.auto.notes import OnlyLeading
-from rankgap.auto.reason import NoNoise, Reason
+from rankgap.auto.reason import NoNoise, Reason, Weighed
 from rankgap.auto.tame import Tamed, Units, tame
 from rankgap.core.arrays import Array, BoolArray
-from rankgap.core.notes import Note
 from rankgap.core.selection import Selection
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
 from rankgap.prepare.large.spectrum import LargeSpectrum
@@ -58,7 +57,7 @@ class Recommendation(Selection):
     probabilities: Array
     plausible: tuple[int, int]
     detectable: int
-    reason: Note
+    reason: Reason
     values: Array
     edge: float
     white: bool
@@ -115,7 +114,7 @@ def _weighed(evidence: Evidence, chances: Array, ordinary: Array) -> Recommendat
     detectable, floor = above_noise(counted, evidence.plain, rank)
     other = int(np.argmax(chances * (np.arange(len(chances)) != rank)))
     coloured = Needs.EIGENVALUES in counted.offers and not test.white[0]
-    reason = Reason(
+    reason = Weighed(
         rank=rank,
         chance=float(chances[rank]),
         runner_up=(other, float(chances[other])),

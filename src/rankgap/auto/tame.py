@@ -16,7 +16,7 @@ from rankgap.core.arrays import Array, BoolArray
 from rankgap.core.notes import Note
 from rankgap.core.rows import HELD_CELLS
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
-from rankgap.prepare.dependence import near_dependents, relations
+from rankgap.prepare.dependence import near_dependents
 
 Units = Literal["judge", "keep", "ignore"]
 SINGLE_SPREAD = 300  # the largest eigenvalue over the smallest
@@ -75,15 +75,6 @@ def _count_and_gap(tamed: Tamed) -> tuple[int, float]:
     return count, spectrum.values[max(count - 1, 0)] / spectrum.values[count]
 
 
-def _rounded_relations(plain: MatrixSpectrum) -> BoolArray:
-    found = near_dependents(plain)
-    if found.sum() > 1:
-        gram = plain.gram if plain.by_columns else plain.gram + plain.values[0] / plain.n
-        # Several relations that each take in every line are the noise under many strong factors.
-        found &= np.mean(np.abs(relations(gram, int(found.sum()))[1]) < 0.01) > 0.15
-    return found
-
-
 def _single_suffices(start: RowsSpectrum, plain: MatrixSpectrum) -> bool:
     """Wide data are multiplied anew in each pass. Rounding must stay far below their noise."""
     wide = 2 * start.n < start.p and start.n * start.p <= HELD_CELLS
@@ -95,7 +86,7 @@ def _tame(plain: MatrixSpectrum, units: Units) -> Tamed:
     rescale, left_out = units != "keep", np.zeros(0, bool)
     if rescale:
         plain = plain.correlation
-        if (left_out := _rounded_relations(plain)).any():
+        if (left_out := near_dependents(plain)).any():
             plain = plain.unscaled.subset(np.flatnonzero(~left_out)).correlation
     start, variances = plain, plain.unscaled.variances / plain.variances
     if isinstance(start, RowsSpectrum):

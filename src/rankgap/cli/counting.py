@@ -24,7 +24,7 @@ def estimate(
             "--scale/--no-scale", help="Standardise the columns. By default, as suits a method."
         ),
     ] = None,
-    correlation: options.Correlation = "pearson",
+    correlation: options.Correlation = None,
     n: options.N = None,
     p: Annotated[
         int | None, Option("--p", help="With --n: the file lists eigenvalues of P variables.")
@@ -59,9 +59,10 @@ def estimate(
             "methods": [name for names in method for name in names.split(",")] if method else None,
             "max_rank": max_rank,
             "scale": scale,
-            "correlation": correlation,
             "seed": seed,
         }
+        if correlation is not None:  # unset, a report's loadings choose theirs as `fit` does
+            keywords["correlation"] = correlation
         if report is not None:
             from rankgap.api.solving import write_report
 

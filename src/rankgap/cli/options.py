@@ -36,7 +36,9 @@ Transform = Annotated[str, Option(help="auto, none, diff, logdiff or log.")]
 Covariates = Annotated[
     list[str] | None, Option(help="What to regress out: a file, or names of columns.")
 ]
-Correlation = Annotated[str, Option(help="pearson, or polychoric for ordered answers.")]
+Correlation = Annotated[
+    str | None, Option(help="pearson (the default), or polychoric for ordered answers.")
+]
 Sheet = Annotated[str | None, Option(help="The worksheet, or an archive's member.")]
 
 

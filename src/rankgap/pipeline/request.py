@@ -16,11 +16,7 @@ CORRELATIONS = ("pearson", "polychoric")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Request:
-    """The keywords of `rankgap.estimate` that say how to treat the data, and what to run.
-
-    One field is for studies. With `own_units`, an unset `scale` has every method but `auto` read
-    the columns as they were drawn, as the papers do.
-    """
+    """The keywords of `rankgap.estimate` that say how to treat the data, and what to run."""
 
     methods: str | Iterable[str] | None = None
     max_rank: int | None = None
@@ -32,7 +28,6 @@ class Request:
     columns: Any = None
     transform: str = "auto"
     correlation: str = "pearson"
-    own_units: bool = False
 
     def __post_init__(self) -> None:
         if self.scale not in (None, True, False):

@@ -27,7 +27,7 @@ def is_scaled(spectrum: Spectrum, request: Request) -> bool:
     if request.scale is not None:
         return request.scale
     options = (request.options or {}).values()
-    return not (request.own_units or any(isinstance(o.get("noise"), Real) for o in options))
+    return not any(isinstance(own.get("noise"), Real) for own in options)
 
 
 class Matrices:

@@ -66,7 +66,9 @@ def near_dependents(scaled: MatrixSpectrum) -> BoolArray:
     smallest = np.median(scaled.values) * (1 - np.sqrt(short / long)) ** 2
     extra = int(np.sum(scaled.values < NEARLY * smallest))
     if extra and _has_lines(scaled) and short - extra >= 2:
-        found[relations(_uncentred(scaled), extra)[0][:extra]] = True
+        order, weights = relations(_uncentred(scaled), extra)
+        # Several relations that each take in every line are the noise under many strong factors.
+        found[order[:extra]] = extra == 1 or np.mean(np.abs(weights) < 0.01) > 0.15
     return found
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from rankgap.core.arrays import Array
 from rankgap.core.notes import Note
 from rankgap.core.selection import Selection
-from rankgap.core.words import counted, listing
+from rankgap.core.words import listing
 from rankgap.pipeline import Answer
 from rankgap.report.deferred import Deferred
 from rankgap.report.diagnosis import Advice
@@ -210,7 +210,9 @@ class Estimate(Report):
 
     def page(self) -> Page:
         (low, high), rank = self.plausible, self.rank
-        headline = counted(rank, "factor") + f" (plausible: {low} to {high})" * (low < high)
+        reason = self.advice.best.reason
+        grounds = [reason.grounds(), f"Plausible: {low} to {high}." * (low < high)]
+        grounds = list(filter(None, grounds))
         sections = [
             Section("Analysed", self._analysed(), *self._leading()),
             Section("Done to the data", notes=[str(note) for note in self.preparation]),
@@ -224,7 +226,7 @@ class Estimate(Report):
             lines.append((kind, name, found, answer.matrix or "", self._verdict(answer)))
             last = answer.question
         header = ("kind", "method", "rank", "reads", f"assuming that {rank} is right")
-        return Page(headline, [self.reason], header, lines, self._remarks(), sections, "Methods")
+        return Page(reason.headline(), grounds, header, lines, self._remarks(), sections, "Methods")
 
     def _analysed(self) -> list[str]:
         size = f"n = {self.n:,} observations, p = {self.p:,} variables"
