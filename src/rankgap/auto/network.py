@@ -15,14 +15,19 @@ from rankgap.core.arrays import Array
 
 Weights = Mapping[str, Any]
 SHIPPED = Path(__file__).with_name("weights.npz")
+# Data with no factor weigh this many times their share of the draws, so that small samples of
+# noise get a false factor in under 2%.
+NO_FACTOR = 2.5
 LAYERS = ("first", "mix", "last")
+LENGTHS = (12, 24, 48, 128)  # tables are padded to one of these, so that few shapes are compiled
 
 
 def log_probabilities(weights: Weights, features: Any, xp: Any = np) -> Any:
     """One network's answer, of shape (..., candidates), to features of one more dimension.
 
-    Rows whose last feature is 0 are padding. A rank's score has a term for the first component
-    that it leaves out, and one for each that it counts.
+    Rows whose last feature is 0 are padding: they get no probability, but the others see them.
+    A rank's score has a term for the first component that it leaves out, and one for each that it
+    counts.
     """
     present = features[..., -1:]
     hidden = xp.maximum(features @ weights["first"], 0)
@@ -49,8 +54,12 @@ def log_probabilities(weights: Weights, features: Any, xp: Any = np) -> Any:
 
 def probabilities(members: list[Weights], features: Array) -> Array:
     """The mean answer of networks that were trained apart, which differ most on strange data."""
-    found = [np.exp(log_probabilities(weights, features).astype(float)) for weights in members]
-    return np.sum(found, axis=0) / np.sum(found, axis=(0, -1))[..., None]
+    count = len(features)
+    length = next((length for length in LENGTHS if length >= count), count)
+    padded = np.pad(features, ((0, length - count), (0, 0)))  # as in training
+    found = np.exp([log_probabilities(weights, padded)[:count] for weights in members], dtype=float)
+    found[:, 0] *= NO_FACTOR
+    return found.sum(axis=0) / found.sum()
 
 
 @cache

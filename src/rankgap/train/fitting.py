@@ -9,12 +9,11 @@ import numpy as np
 import optax
 
 from rankgap.auto.features import SHAPES
-from rankgap.auto.network import Weights, log_probabilities
+from rankgap.auto.network import LENGTHS, Weights, log_probabilities
 from rankgap.core.arrays import Array, IntArray
 from rankgap.errors import InputError
 from rankgap.train.examples import Examples
 
-LENGTHS = (12, 24, 48, 128)  # examples are padded to one of these, so that few shapes are compiled
 BATCH = 128
 PEAK_RATE, DECAY = 3e-3, 0.05
 
