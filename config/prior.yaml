@@ -63,6 +63,15 @@ families:
     scores: normal
     variances: [equal, equal, uniform, lognormal]
     links: none
+  crowded:
+    kind: exact
+    weight: 2
+    model: panel
+    n: {log: [60, 3000]}
+    r0: {log: [2, 26], most: 0.7}
+    p: {log: [1.45, 3.5], times: r0}
+    theta: {log: [0.03, 2]}
+    unequal: {uniform: [0, 0.4], chance: 0.3}
   few_columns:
     kind: exact
     weight: 0.7
@@ -75,7 +84,7 @@ families:
     pattern: corner
   spectra_only:
     kind: exact
-    weight: 9
+    weight: 8
     views: {eigenvalues: 1, leading: 0.1}
     model: composite
     n: {log: [60, 1200]}
@@ -120,12 +129,12 @@ families:
     row_tails: {uniform: [3, 10], chance: 0.15}
   linked_nothing:
     <<: *linked
-    weight: 3
+    weight: 2
     p: {log: [8, 400]}
     cells: 40000
     r0: 0
-    links: [none, none, none, none, chain, band, smooth]
-    serial: {uniform: [0.2, 0.9], chance: 0.8}
+    links: none
+    serial: {uniform: [0.2, 0.9]}
   panel:
     kind: panels
     weight: 5

@@ -63,3 +63,11 @@ def test_counts_are_scored_on_the_scale_that_was_counted():
 def test_minor_components_are_kept_for_a_classifier():
     model = make_pipeline(AutoPCA(), LogisticRegression(max_iter=1000))
     assert cross_val_score(model, *load_digits(return_X_y=True), cv=3).mean() >= 0.85
+
+
+@pytest.mark.parametrize(
+    "keys", [{"min_components": None}, {"min_components": -1}, {"method": "all"}]
+)
+def test_a_wrong_option_is_named(keys):
+    with pytest.raises(ValueError, match=next(iter(keys))):
+        AutoPCA(**keys).fit(factor_data(40, 8))

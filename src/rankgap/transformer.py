@@ -8,9 +8,11 @@ from rankgap import pipeline
 from rankgap.api.counting import result_of
 from rankgap.auto.recommend import Axes, Recommendation
 from rankgap.core.arrays import Array, IntArray
+from rankgap.core.checks import whole_number
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
+from rankgap.methods.registry import find
 from rankgap.prepare.large.rows import LargeRows
 from rankgap.prepare.large.runs import Runs
 from rankgap.prepare.large.spectrum import LargeSpectrum
@@ -92,8 +94,9 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             ensure_min_samples=3,
             ensure_min_features=2,
         )
+        fewest = whole_number("min_components", self.min_components, 0)
         request = pipeline.Request(
-            methods=[self.method],
+            methods=[find(self.method).name],
             max_rank=self.max_rank,
             scale=self.scale,
             seed=self.seed,
@@ -108,7 +111,7 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise InputError(f"{answer.method} {answer.refusal}; choose another method.")
         best = answer.selection if isinstance(answer.selection, Recommendation) else None
         self.rank_ = answer.rank
-        count = max(best.detectable if best else answer.rank, self.min_components)
+        count = max(best.detectable if best else answer.rank, fewest)
 
         counted = _counted_axes(best, prepared, count) if self.scale is None else None
         scaled = self.scale is not False and answer.matrix != "covariance"

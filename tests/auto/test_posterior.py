@@ -164,6 +164,30 @@ def test_the_network_answers_as_it_did_in_training(count):
     length = network.LENGTHS[np.searchsorted(network.LENGTHS, count)]
     batch, (first, *_) = example.padded(np.array([0]), length)[0], network.load()
     trained = np.exp(network.log_probabilities(first, batch))[0, :count]
-    trained[0] *= network.NO_FACTOR
     found = network.probabilities([first], features)
-    np.testing.assert_allclose(found, trained / trained.sum(), atol=1e-4)
+    np.testing.assert_allclose(found, trained, atol=1e-4)
+
+
+@pytest.mark.parametrize(("p", "k"), [(8, 4), (10, 6), (20, 12)])
+def test_crowded_factors_are_never_called_none(p, k):
+    results = [auto(drawn(model="panel", n=500, p=p, r0=k)(seed)[0]) for seed in range(15)]
+    assert min(result.rank for result in results) > 0
+    assert sum(abs(result.rank - k) <= 2 for result in results) >= 12
+
+
+def test_a_textbook_matrix_of_one_factor():
+    assert auto(None, cov=0.8 + 0.2 * np.eye(50), n=100).plausible == (1, 1)
+
+
+def test_serially_dependent_noise_has_no_factor():
+    draw = drawn(model="panel", n=150, p=60, r0=0, rho=0.7)
+    assert sum(auto(draw(seed)[0]).rank == 0 for seed in range(20)) >= 17
+
+
+def test_a_file_that_holds_no_weights_is_named(tmp_path):
+    (tmp_path / "text").write_text("no weights")
+    np.savez(tmp_path / "other.npz", x=[1])
+    np.savez(tmp_path / "narrow.npz", **dict.fromkeys(network.LAYERS, np.ones((1, 3, 4))))
+    for name in ("absent.npz", "text", "other.npz", "narrow.npz", ""):
+        with pytest.raises(rankgap.InputError, match="snakemake train"):
+            auto(factor_data(40, 8), options={"auto": {"weights": tmp_path / name}})

@@ -104,3 +104,25 @@ def test_unusable_covariates_are_refused(covariates, message):
 def test_a_matrix_takes_no_covariates():
     with pytest.raises(InputError, match="needs the observations"):
         rankgap.estimate(cov=np.eye(5), n=50, covariates=np.arange(50))
+
+
+def test_rows_are_never_matched_wrongly_without_a_word(tmp_path):
+    rng = np.random.default_rng(0)
+    z = pd.DataFrame({"z": rng.normal(size=300)})
+    signal = np.column_stack([rng.normal(size=(300, 2)), z]) @ rng.normal(size=(3, 40))
+    y = pd.DataFrame(signal + rng.normal(size=(300, 40))).add_prefix("x")
+    shuffled = y.sort_values("x0")
+    for data, covariates in ((shuffled, z), (y, z.sort_values("z"))):
+        with pytest.raises(rankgap.InputError, match="different orders"):
+            rankgap.estimate(data, covariates=covariates)
+    names = [f"s{i}" for i in range(300)]
+    with pytest.raises(rankgap.InputError, match="no row named 's5'"):
+        rankgap.estimate(y.set_axis(names), covariates=z.set_axis(names).rename({"s5": "s5x"}))
+    y.to_csv(tmp_path / "y.csv")
+    z.sort_values("z").to_csv(tmp_path / "z.csv")
+    for data, covariates in (
+        (shuffled, z.sort_values("z")),
+        (y[::2], z),
+        (rankgap.read_table(tmp_path / "y.csv"), tmp_path / "z.csv"),
+    ):
+        assert rankgap.estimate(data, covariates=covariates, methods="auto").rank == 2

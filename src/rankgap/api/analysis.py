@@ -15,7 +15,7 @@ from rankgap.core.notes import Note
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.factor.extraction import EXTRACTIONS, Extracted, Extractor
-from rankgap.factor.notes import UnfinishedRotation
+from rankgap.factor.notes import UnfinishedRotation, UsedComponents
 from rankgap.factor.rotation import ROTATIONS, Rotated, rotate
 from rankgap.factor.scores import row_scores
 from rankgap.likelihood.ratio import Untestable, likelihood_ratio_test
@@ -127,6 +127,9 @@ class Analysis:
         rows = [self._row(k, solutions[k], pvalues.get(k, math.nan)) for k in chosen]
         table = DataFrame(rows, index=chosen)
         fitted = [note for k in chosen for note in solutions[k].notes]
+        if 0 < len(late := [k for k in chosen if solutions[k].extraction != "ml"]) < len(chosen):
+            first = min(late)
+            fitted = [replace(x, first=first) if type(x) is UsedComponents else x for x in fitted]
         notes = dict.fromkeys(map(str, (*self.prepared.notes, *self.best.notes, *fitted, *remarks)))
         table.attrs = {"rank": int(self.best.rank), "notes": list(notes)}
         return table

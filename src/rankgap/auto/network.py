@@ -8,16 +8,16 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
+from rankgap.auto.features import WIDTH
 from rankgap.core.arrays import Array
+from rankgap.errors import InputError
 
 Weights = Mapping[str, Any]
 SHIPPED = Path(__file__).with_name("weights.npz")
-# Data with no factor weigh this many times their share of the draws, so that small samples of
-# noise get a false factor in under 2%.
-NO_FACTOR = 2.5
 LAYERS = ("first", "mix", "last")
 LENGTHS = (12, 24, 48, 128)  # tables are padded to one of these, so that few shapes are compiled
 
@@ -58,13 +58,26 @@ def probabilities(members: list[Weights], features: Array) -> Array:
     length = next((length for length in LENGTHS if length >= count), count)
     padded = np.pad(features, ((0, length - count), (0, 0)))  # as in training
     found = np.exp([log_probabilities(weights, padded)[:count] for weights in members], dtype=float)
-    found[:, 0] *= NO_FACTOR
     return found.sum(axis=0) / found.sum()
 
 
-@cache
 def load(path: str | Path = SHIPPED) -> list[Weights]:
-    """The networks in a file of plain arrays, whose first axis runs over them."""
-    with np.load(path, allow_pickle=False) as stored:
-        stacked = {name: stored[name].astype(np.float32) for name in LAYERS}
+    """The networks in a file of plain arrays. A user's own may be trained again, so is not kept."""
+    return _shipped() if path == SHIPPED else _read(path)
+
+
+@cache
+def _shipped() -> list[Weights]:
+    return _read(SHIPPED)
+
+
+def _read(path: str | Path) -> list[Weights]:
+    remedy = "give a file that this version's `snakemake train` wrote."
+    try:
+        with np.load(Path(path), allow_pickle=False) as stored:
+            stacked = {name: stored[name].astype(np.float32) for name in LAYERS}
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile):
+        raise InputError(f"There are no weights in {str(path)!r}; {remedy}") from None
+    if stacked["first"].shape[1:2] != (WIDTH,):
+        raise InputError(f"The weights in {str(path)!r} are for other features; {remedy}")
     return [dict(zip(LAYERS, own, strict=True)) for own in zip(*stacked.values(), strict=True)]

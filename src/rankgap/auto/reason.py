@@ -76,7 +76,7 @@ class Weighed(Reason):
     def _doubt(self) -> str:
         (low, high), (other, chance) = self.plausible, self.runner_up
         if self.chance < LIKELY and high - low > 1:
-            return "The spectrum has no clear gap, and no number stands out."
+            return "No clear gap in the spectrum settles the number."
         return f"The likeliest other number is {other} ({percent(chance)})." * (low < high)
 
     def _floor(self) -> str:

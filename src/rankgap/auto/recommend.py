@@ -7,7 +7,7 @@ import numpy as np
 
 from rankgap.auto import network
 from rankgap.auto.counts import Logarithm
-from rankgap.auto.detectable import above_noise, plainly_correlated
+from rankgap.auto.detectable import above_noise, plainly_correlated, weight_of_no_factor
 from rankgap.auto.edge_test import heights
 from rankgap.auto.features import DESCRIBED, Evidence, features
 from rankgap.auto.large import Leading, tame_large
@@ -104,7 +104,9 @@ def _of_large(tamed: Leading, units: Units, weights: str | Path) -> Recommendati
 
 
 def _chances(evidence: Evidence, weights: str | Path) -> Array:
-    return network.probabilities(network.load(weights), features(evidence))
+    chances = network.probabilities(network.load(weights), features(evidence))
+    chances[0] *= weight_of_no_factor(evidence.counted, evidence.plain)
+    return chances / chances.sum()
 
 
 def _weighed(evidence: Evidence, chances: Array, ordinary: Array) -> Recommendation:

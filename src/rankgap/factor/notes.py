@@ -8,12 +8,14 @@ from rankgap.prepare.prepared import Lines
 
 
 class UsedComponents(Note):
-    """Why maximum likelihood was passed over."""
+    """Why maximum likelihood was passed over; in a comparison, perhaps only from some k on."""
 
     reason: str
+    first: int | None = None
 
     def __str__(self) -> str:
-        return f"These are principal components, not common factors, because {self.reason}."
+        which = "These" if self.first is None else f"From k = {self.first} on, these"
+        return f"{which} are principal components, not common factors, because {self.reason}."
 
 
 class FromIncompleteRows(Note):

@@ -144,18 +144,28 @@ def _aligned(source: Any, table: Table) -> Covariates:
         source = source.astype(dict.fromkeys(categories, "string"))
     columns, n = read_columns(source), table.values.shape[0]
     keys: dict[str | None, Any] = {k: x for k, x in columns.items() if len(set(x)) == len(x)}
-    if not isinstance(source, Path) and not isinstance(source.index, pd.RangeIndex):
-        keys = {None: source.index} | keys
     labels, notes = _as_keys([] if table.labels is None else table.labels), []
     numbered = labels.equals(_as_keys(range(n)))
-    for name, key in keys.items():
-        if name is not None and (numbered or not len(labels)):
-            break
-        if (index := _as_keys(key)).is_unique and len(labels) and labels.isin(index).all():
-            order = index.get_indexer(labels)
-            columns = {other: x[order] for other, x in columns.items() if other != name}
-            notes += [RowNames(name, True)] if name else []
-            break
+    if numbered or not len(labels):  # then a count of the rows may be a trend, unless it is unnamed
+        keys_to_try = {k: x for k, x in keys.items() if k in ("", "column 1", "Unnamed: 0")}
+    else:
+        keys_to_try = keys
+    if not isinstance(source, Path):
+        _check_same_order(_as_keys(source.index), labels, n)
+        if len(source) != n or not source.index.equals(pd.RangeIndex(n)):
+            keys_to_try = {None: source.index} | keys_to_try
+    for name, key in keys_to_try.items():
+        held = labels.isin(index := _as_keys(key))
+        if not index.is_unique or held.sum() <= len(labels) / 2:
+            continue
+        if not held.all():
+            raise InputError(
+                f"The covariates have no row named {quoted(labels[~held][0])}; add it."
+            )
+        order = index.get_indexer(labels)
+        columns = {other: x[order] for other, x in columns.items() if other != name}
+        notes += [RowNames(name, True)] if name else []
+        break
     if wrong := {len(x) for x in columns.values()} - {n}:
         raise InputError(
             f"The covariates have {counted(wrong.pop(), 'row')} and the data have {n:,}; "
@@ -170,6 +180,18 @@ def _aligned(source: Any, table: Table) -> Covariates:
     if not columns:
         raise InputError("The covariates only name the rows; give numbers or categories.")
     return Covariates(columns, tuple(notes))
+
+
+def _check_same_order(index: Any, labels: Any, n: int) -> None:
+    """Rows numbered in order on one side and shuffled on the other may go by number or by place."""
+    numbers = _as_keys(range(n))
+    sides = (index, labels if len(labels) else numbers)
+    alike = all(len(side) == n and numbers.isin(side).all() for side in sides)
+    if alike and sum(side.equals(numbers) for side in sides) == 1:
+        raise InputError(
+            "The data and the covariates number their rows in different orders; sort both by "
+            "their index, or give the covariates as an array to match them by position."
+        )
 
 
 def _as_keys(labels: Any) -> Any:

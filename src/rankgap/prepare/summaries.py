@@ -37,6 +37,13 @@ class Ridge(Note):
         return f"Added {self.share:.2g} of each variance, as rounding made an eigenvalue negative."
 
 
+class SpreadTies(Note):
+    digit: float
+
+    def __str__(self) -> str:
+        return f"Spread tied eigenvalues over the {self.digit:g} that rounding may have hidden."
+
+
 class OnlyLeading(Note):
     """How many eigenvalues were given, of how many."""
 
@@ -230,6 +237,7 @@ def prepare_eigenvalues(given: Any, n: int, p: int) -> Prepared:
             raise InputError(
                 f"Rounded to {digit:g}, the eigenvalues do not show the noise; give more digits."
             )
+        notes += [SpreadTies(digit)] * (len(np.unique(values[values > 0])) < np.sum(values > 0))
         values = _unrounded(values, digit)
     return Prepared(Spectrum(values, n, p), np.arange(0), notes=tuple(notes))
 

@@ -31,7 +31,7 @@ class OnScale(Note):
 
     def __str__(self) -> str:
         if self.matrix == "eigenvalues":
-            return "The eigenvalues were used as given."
+            return "The eigenvalues were not rescaled."
         if self.matrix == "equalised":
             return (
                 "The data are large, so only their leading eigenvalues were found, after rescaling "

@@ -10,6 +10,7 @@ from rankgap.methods.auto import Recommendation
 from rankgap.pipeline import Answer, Prepared
 from rankgap.prepare.covariates import Regressed
 from rankgap.prepare.polychoric import LatentKinds
+from rankgap.prepare.prepared import Dropped, DroppedRows
 from rankgap.prepare.trends import Differenced, FredCodes, Transformed
 from rankgap.report.solution import Solution
 
@@ -100,6 +101,11 @@ def _preparation(prepared: Prepared, extraction: str) -> list[str]:
             case Differenced(logged=logged):
                 logs = f", {logged:,} of them after taking logarithms" * bool(logged)
                 sentences.append(f"The variables entered as first differences{logs}.")
+            case Dropped(why=why, lines=lines):
+                dropped = counted(len(lines.labels), f"{why} {lines.kind}")
+                sentences.append(f"We left out {dropped}.")
+            case DroppedRows(why=why, count=count):
+                sentences.append(f"We left out {counted(count, f'{why} row')}.")
             case Regressed(terms=terms):
                 sentences.append(f"We regressed out {', '.join(name for name, _ in terms)}.")
     if prepared.filled and prepared.observed:
