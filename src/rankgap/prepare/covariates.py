@@ -146,10 +146,9 @@ def _aligned(source: Any, table: Table) -> Covariates:
     keys: dict[str | None, Any] = {k: x for k, x in columns.items() if len(set(x)) == len(x)}
     labels, notes = _as_keys([] if table.labels is None else table.labels), []
     numbered = labels.equals(_as_keys(range(n)))
+    keys_to_try = keys
     if numbered or not len(labels):  # then a count of the rows may be a trend, unless it is unnamed
         keys_to_try = {k: x for k, x in keys.items() if k in ("", "column 1", "Unnamed: 0")}
-    else:
-        keys_to_try = keys
     if not isinstance(source, Path):
         _check_same_order(_as_keys(source.index), labels, n)
         if len(source) != n or not source.index.equals(pd.RangeIndex(n)):

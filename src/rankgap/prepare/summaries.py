@@ -237,7 +237,7 @@ def prepare_eigenvalues(given: Any, n: int, p: int) -> Prepared:
             raise InputError(
                 f"Rounded to {digit:g}, the eigenvalues do not show the noise; give more digits."
             )
-        notes += [SpreadTies(digit)] * (len(np.unique(values[values > 0])) < np.sum(values > 0))
+        notes += [SpreadTies(digit)] * bool(np.any(np.diff(values[values > 0]) == 0))
         values = _unrounded(values, digit)
     return Prepared(Spectrum(values, n, p), np.arange(0), notes=tuple(notes))
 
