@@ -127,7 +127,7 @@ def signflip_analysis(
 def _checked(spectrum: Spectrum, draws: int, quantile: float) -> int:
     """The number of draws, once the request is known to be sound."""
     draws = whole_number("draws", draws, 1)
-    if quantile != 1:  # the largest draw
+    if quantile != 1 or quantile is True:  # 1 is the largest draw
         check_share("quantile", quantile)
     if min(spectrum.n - 1, spectrum.p) < 2:
         raise CannotAnswer("needs at least 3 observations and 2 variables")
