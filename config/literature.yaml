@@ -1,6 +1,13 @@
 # The target `literature`: designs after those in other people's papers. config/README.md describes
 # the keys. Each method reads the rows as `rankgap estimate` would.
 
+labels:
+  literature_panels: Panels
+  literature_questionnaires: Questionnaires
+  literature_more_panels: More panels
+  literature_more_questionnaires: More questionnaires
+  literature_other_fields: Other fields
+
 studies:
   literature_panels: &literature
     target: literature

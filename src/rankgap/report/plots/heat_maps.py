@@ -78,6 +78,7 @@ def _grid(
     line = 0.2 + 0.13 * max(row.count("\n") for row in rows)
     height = 0.9 + 0.04 * min(max(map(len, heads)), 40) + line * len(rows) + 0.2 * len(notes)
     with styled_figure(max(width, 6 * bool(notes)), height) as figure:
+        figure.set_layout_engine("constrained", w_pad=0.25)  # or the longest label is clipped
         axes = figure.add_subplot(facecolor="0.93")
         image = axes.imshow(values, cmap="cividis", vmin=0, vmax=1, aspect="auto")
         for (i, j), value in np.ndenumerate(values):
