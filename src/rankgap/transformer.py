@@ -174,7 +174,7 @@ def _counted_axes(
     """`auto`'s own components and their columns, if it has enough and they act on the input."""
     if best is None or best.axes is None or best.axes.vectors.shape[1] < count:
         return None
-    if getattr(prepared.spectrum, "means", None) is None:
+    if getattr(prepared.counted or prepared.spectrum, "means", None) is None:
         return None
     whole = len(best.axes.scale) == len(prepared.columns)
     return best.axes, prepared.columns if whole else prepared.columns[~best.left_out]

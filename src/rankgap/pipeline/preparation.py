@@ -17,6 +17,7 @@ from rankgap.pipeline.answers import recommend
 from rankgap.pipeline.filling import filled
 from rankgap.pipeline.request import Request
 from rankgap.pipeline.scale import is_scaled
+from rankgap.prepare.categories import as_contrasts, find_categories
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.codes import without_codes
 from rankgap.prepare.covariates import Covariates, covariate_basis, find_covariates, regressed
@@ -148,6 +149,7 @@ def _from_cells(
     large = not testing and request.correlation == "pearson" and is_large(cells.rows)
     if not large:
         _check_whole(cells, purpose)
+    cells, categories = (cells, []) if testing or large else find_categories(cells)
     if cells.holes:
         cells = complete_rows(cells) if testing else ready_to_fill(cells)
     taken: Array | None = None
@@ -171,7 +173,7 @@ def _from_cells(
         prepared = replace(prepared, large=found, spectrum=found.whole())
     if isinstance(prepared.spectrum, RowsSpectrum) and prepared.spectrum.by_columns:
         _ = prepared.spectrum.gram  # the correlations then follow from it, without another pass
-    return prepared if testing else _in_span(prepared, request)
+    return prepared if testing else as_contrasts(_in_span(prepared, request), categories)
 
 
 def _check_whole(cells: Cells, purpose: Purpose) -> None:

@@ -76,8 +76,9 @@ class Prepared:
     pearson
         Where `spectrum` holds polychoric correlations, the spectrum of the rows themselves.
     counted
-        Where components had been projected out, what the methods read instead: all the columns,
-        restated in as many as `spectrum` keeps. It has the right noise, but no columns to name.
+        Where components had been projected out, or categories coded as dummies, what the methods
+        read instead: all the columns, restated in as many as `spectrum` keeps. It has the right
+        noise, but no columns to name.
     large
         For large data, what `auto` and `edge` read. `spectrum` is the same, and offers only the
         leading eigenvalues, unless all of them were asked for.
