@@ -62,6 +62,14 @@ def test_typed_files(tmp_path, read, kind):
         read(content[:300])
 
 
+def test_a_sas_data_set(real):
+    """pyreadstat cannot write this format, so the sample is a public one."""
+    table = read_table(real / "iris.sas7bdat")
+    assert table.names == ("Sepal_Length", "Sepal_Width", "Petal_Length", "Petal_Width")
+    assert (table.values.shape, table.labels[0]) == ((150, 4), "setosa")
+    np.testing.assert_allclose(table.values.mean(axis=0), [5.843, 3.057, 3.758, 1.199], atol=1e-3)
+
+
 def test_spss_missing_values_and_labels(tmp_path):
     frame, expected = FRAME.assign(region=[1.0, 2, 3, 1] * 5), VALUES.copy()
     for i, code in enumerate([9, -98, 8]):
