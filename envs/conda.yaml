@@ -21,7 +21,6 @@ dependencies:
   - pip
   # conda-forge has no Snakemake.
   - pip:
-      - clevercsv>=0.8.2
       - pyreadstat>=1.3.3
       - python-calamine>=0.12
       - snakemake[reports]>=9.27

@@ -1,7 +1,10 @@
+from contextlib import contextmanager
+
 import pytest
 
 from rankgap.cli.options import flag
 from rankgap.errors import SPELLING
+from rankgap.io import text
 from rankgap.io.read import read_table
 
 
@@ -23,3 +26,18 @@ def read(tmp_path_factory):
         return read_table(path, **options)
 
     return read
+
+
+@pytest.fixture(scope="module")
+def in_blocks():
+    """Read a small file as a large one is read, with blocks of so many bytes for Arrow."""
+
+    @contextmanager
+    def in_blocks(size, head=1):
+        sizes = {"_HEAD_BYTES": head, "_PART_BYTES": size, "_PART_LINES": 1, "_TAIL_BYTES": 1}
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in sizes.items():
+                patch.setattr(text, name, value)
+            yield
+
+    return in_blocks

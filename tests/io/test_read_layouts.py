@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from rankgap.cli import options
 from rankgap.errors import InputError
-from rankgap.io import text
 from rankgap.io.notes import FirstTable, GenesInRows, MarkedTable
 from rankgap.io.objects import as_table
 from rankgap.io.read import read_columns
@@ -203,8 +202,24 @@ def test_separators_inside_cells(read, label, sep, decimal):
 @pytest.mark.parametrize(
     ("sep", "named"), [(":", ":"), ("\t", "tab"), ("\t", r"\t"), (" ", "space"), ("§", "§")]
 )
-def test_named_separator(read, sep, named):
+def test_named_separator(read, in_blocks, sep, named):
     np.testing.assert_array_equal(read(RATES.to_csv(sep=sep), sep=named).values, RATES)
+    with in_blocks(100):
+        np.testing.assert_array_equal(read(RATES.to_csv(sep=sep), sep=named).values, RATES)
+
+
+@pytest.mark.parametrize(
+    "label", ["Plot {0} row {0}", "March {}, 2021", "x{0},{0},{0}y", "{} Mar 2021"]
+)
+@pytest.mark.parametrize("sep", [";", "; ", "\t", "  "])
+@pytest.mark.parametrize("title", ["", "Trial 7: yields, 2019 to 2021\n\n"])
+def test_numbers_inside_names_separate_nothing(read, label, sep, title):
+    names = [label.format(i + 1) for i in range(24)]
+    content = RATES.assign(name=names).to_csv(sep="@", index=False, header=False)
+    np.testing.assert_array_equal(read(title + content.replace("@", sep)).values, RATES)
+    answers = (RATES > 100).map(lambda high: "Yes" if high else "No").set_axis(names)
+    content = answers.to_csv(sep="@", index_label="name").replace("@", sep)
+    np.testing.assert_array_equal(read(title + content).values, RATES > 100)
 
 
 def test_sep_settles_a_doubt(read):
@@ -254,25 +269,26 @@ def test_utf8_is_never_taken_for_a_code_page(read):
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["", "NA", "ND", "-99", "gone"]))
-def test_small_parts_give_the_same_table(read, seed, mark):
+def test_small_parts_give_the_same_table(read, in_blocks, seed, mark):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame(rng.normal(size=(90, 5)).round(3)).add_prefix("v")
     frame = frame.mask(rng.random(frame.shape) < 0.03).assign(ok=rng.choice(["yes", "no"], 90))
     frame.insert(int(rng.integers(6)), "name", [f"n{i}" for i in range(90)])
     content = frame.to_csv(index=False, na_rep=mark)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "_HEAD_BYTES", 1)
-        patch.setattr(text, "_PART_BYTES", 400)
+    with in_blocks(400):
         table = read(content, missing=[-99, "gone"])
     expected = frame.drop(columns="name").assign(ok=frame.ok == "yes").astype(float)
     np.testing.assert_array_equal(table.values, expected)
     assert table.labels == tuple(frame.name)
 
 
-def test_reading_text_does_not_import_pandas(tmp_path):
+@pytest.mark.parametrize(("copies", "library"), [(600, "pandas"), (1, "pyarrow")])
+def test_reading_text_imports_no_more_than_it_needs(tmp_path, copies, library):
     path = tmp_path / "data.csv"
-    pd.concat([RATES] * 600).rename(index="r{}".format).to_csv(path)
-    code = f"import sys, rankgap; rankgap.read_table({str(path)!r}); print('pandas' in sys.modules)"
+    pd.concat([RATES] * copies).rename(index="r{}".format).to_csv(path)
+    code = (
+        f"import sys, rankgap; rankgap.read_table({str(path)!r}); print({library!r} in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -1,6 +1,7 @@
 """Text files as people save and type them."""
 
 import gzip
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rankgap.errors import InputError
-from rankgap.io import text
 
 VALUES = (np.random.default_rng(0).normal(size=(12, 4)) * [1, 10, 3000, 1]).round(2)
 NAMES = ("a", "b", "c", "d")
@@ -81,12 +81,14 @@ SURROUNDINGS = {
     "title": ("My survey, 2020\n\n" + CLEAN, "My survey"),
     "padded title": ("My survey,,,\nYear,2020,,\n,,,\n" + CLEAN, "My survey"),
     "title, spaces": ("Table 1 of our long survey\n" + CLEAN.replace(",", " "), "Table 1"),
+    "title of two lines": ('"Height, weight, age\nof our pupils"\n' + CLEAN, "Height, weight"),
     "group names": ("first,,second,\n" + CLEAN, "first second"),
     "footnote": (CLEAN + "Collected by us\n", "Collected by us"),
     "footnote with a year": (CLEAN + "\nOur own survey,2020,,\n", "Our own survey"),
     "footnote, spaces": (CLEAN.replace(",", " ") + "N = 12\n", "N = 12"),
     "empty rows": (HEAD + body().replace("\n", "\n\n,,,\n", 1), "2 line(s)"),
     "comments": ("# made by us\n" + CLEAN + "# the end\n", "2 comment"),
+    "comment with a quotation mark": ('# size, "large\n' + CLEAN, "1 comment"),
     "numpy": ("# a b c d\n" + body(" ", cell="{:.18e}".format), "comment"),
     "numpy, commas": ("# " + CLEAN, "comment"),
     "units": (HEAD + "kg,%,$,m/s\n" + body(), "kg % $ m/s"),
@@ -214,13 +216,14 @@ def test_names_are_decoded(read, name, encoding):
     assert read((name + CLEAN[1:]).encode(encoding)).names[0] == name
 
 
-@pytest.mark.parametrize("word", ["oops", "no", "<0.01", "1.2.3"])
+@pytest.mark.parametrize("word", ["oops", "no", "<0.01", "1.2.3", "1$5", "1_0", "+1-"])
 @pytest.mark.parametrize(("row", "column"), [(0, 0), (0, 3), (6, 1), (11, 0), (11, 3)])
 def test_stray_word_is_named(read, word, row, column):
     values = VALUES.copy()
     values[row, column] = np.nan
     content = HEAD + body(values=values).replace("nan", word)
-    with pytest.raises(InputError, match=f"Line {row + 2}, column '{NAMES[column]}': '{word}'"):
+    message = f"Line {row + 2}, column '{NAMES[column]}': '{word}'"
+    with pytest.raises(InputError, match=re.escape(message)):
         read(content)
     for drop in (NAMES[column], str(column + 1)):
         np.testing.assert_array_equal(
@@ -273,7 +276,7 @@ def test_gene_table(read):
 
 
 @given(st.integers(0, 10**6), st.sampled_from(",;\t "), st.booleans(), st.booleans(), st.booleans())
-def test_round_trip_in_many_parts(read, seed, sep, header, labels, decimal_comma):
+def test_round_trip_in_many_parts(read, in_blocks, seed, sep, header, labels, decimal_comma):
     rng = np.random.default_rng(seed)
     values = rng.normal(size=(rng.integers(25, 70), rng.integers(2, 8)))
     values[rng.random(values.shape) < 0.01] = np.nan
@@ -281,9 +284,7 @@ def test_round_trip_in_many_parts(read, seed, sep, header, labels, decimal_comma
     frame.index = [f"row{sep}{i}" + "\nmore" * (i == 20) for i in frame.index]
     decimal = "," if decimal_comma else "."
     content = frame.to_csv(sep=sep, header=header, index=labels, decimal=decimal, na_rep="NA")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "_HEAD_BYTES", 1)
-        patch.setattr(text, "_PART_BYTES", 300)
+    with in_blocks(300):
         np.testing.assert_array_equal(read(content + "The end\n").values, values)
         broken = content + sep.join(["z"] * labels + ["1"] * (values.shape[1] - 1) + ["x\n"])
         with pytest.raises(InputError, match=f"Line {broken.count(chr(10))},"):

@@ -10,8 +10,7 @@ from rankgap.core.notes import Note
 from rankgap.core.words import listing, quoted
 from rankgap.errors import InputError, option
 from rankgap.io import scales
-from rankgap.io.arrow import pick
-from rankgap.io.grid import Grid
+from rankgap.io.grid import Grid, tally
 from rankgap.io.notes import CodedAnswers
 from rankgap.io.numerals import LETTER, MISSING, NUMBER, WORD
 from rankgap.io.selection import Names, title
@@ -22,8 +21,9 @@ Coding = dict[int, tuple[tuple[str, int], ...]]
 _BATTERY = 3  # columns with the same answers, from which on they are a questionnaire's items
 _MANY = 5  # more than an experiment has factors with the same levels
 _LEVELS = 11  # of the longest scale, which runs from 0 to 10
+_WORDINGS = 4 * _LEVELS  # that the answers on one scale may come in
 _NUMBERED = (
-    rf"^\(?-?\d\d? *(?:[-=:.)(\x{{2013}}] *| ){LETTER}\D*$"
+    rf"^\(?-?\d\d? *(?:[-=:.)(\u2013] *| ){LETTER}\D*$"
     rf"|^{LETTER}\D*[ (=]-?\d\d?\)$|^AO?\d\d?$"
 )
 
@@ -31,7 +31,12 @@ _NUMBERED = (
 def code_answers(grid: Grid) -> Coding:
     """Turn worded answers into numbers, in place. Words that fit no scale stay words."""
     coding = _numbered(grid)
-    columns = {j: _Column(grid, j) for j in grid.worded() if _few_answers(grid, j)}
+    words, numbers = (tally(grid.kinds == kind, 0) for kind in (WORD, NUMBER))
+    columns = {
+        j: _Column(grid, j)
+        for j in np.flatnonzero(words > numbers).tolist()
+        if len(set(grid.texts(slice(1000), j))) <= _WORDINGS
+    }
     offers: dict[int, dict[str, scales.Steps]] = {}
     for j, column in columns.items():
         pair, options = scales.yes_no(column.counts), scales.scales(column.counts)
@@ -66,7 +71,7 @@ class _Column:
         # "None" counts as missing elsewhere, but here it is an answer.
         self.rows = np.flatnonzero(np.isin(grid.kinds[:, j], (MISSING, WORD)))
         spelled, self.which = np.unique(grid.spelled[self.rows, j], return_inverse=True)
-        texts = pick(grid.spellings, spelled).to_pylist()
+        texts = [grid.spellings[k] for k in spelled.tolist()]
         self.answers = [scales.plain(text) for text in texts]
         self.written = dict(zip(self.answers, texts, strict=True))
         self.counts: Counter[str] = Counter()
@@ -79,12 +84,6 @@ class _Column:
         known = np.array([a in codes or scales.declines(a) for a in self.answers], bool)[self.which]
         values = np.array([codes.get(answer, np.nan) for answer in self.answers])[self.which]
         self.grid.put(self.rows[known], self.j, values[known])
-
-
-def _few_answers(grid: Grid, j: int) -> bool:
-    """Whether a column is mostly words, of no more wordings than a scale may have."""
-    counts = np.bincount(grid.kinds[:, j], minlength=WORD + 1)
-    return counts[WORD] > counts[NUMBER] and len(np.unique(grid.spelled[:1000, j])) <= 4 * _LEVELS
 
 
 def _code_scale(group: dict[int, scales.Steps], columns: dict[int, _Column]) -> Coding:

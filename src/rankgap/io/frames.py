@@ -4,13 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from rankgap.core.notes import Note
 from rankgap.errors import InputError
 from rankgap.io import exports, numerals
-from rankgap.io.arrow import TEXT, pick, strings
 from rankgap.io.grid import Grid
 from rankgap.io.layout import CODES, Body, under_header
 from rankgap.io.notes import OrderedCategories
@@ -86,7 +83,7 @@ def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
         if dtypes[j].kind == "c":
             raise InputError(f"Column {names[j]!r} is complex; take its real part or leave it out.")
     dates = [j for j in text if dtypes[j].kind in "mM" or isinstance(dtypes[j], pd.PeriodDtype)]
-    lines, notes, spellings = np.arange(1, n + 1), list[Note](), strings([""])
+    lines, notes, spellings = np.arange(1, n + 1), list[Note](), [""]
     if text:
         written, notes = _written(frame.iloc[:, text], decimal)
         frame, decimal, spellings = frame.copy(deep=False), written.decimal, written.spellings
@@ -105,13 +102,10 @@ def _body(frame: pd.DataFrame, decimal: str | None) -> Body:
 
 
 def _written(frame: pd.DataFrame, decimal: str | None) -> tuple[Grid, list[Note]]:
-    (n, p), notes = frame.shape, list[Note]()
-    columns = pd.concat([column.astype("string") for _, column in frame.items()], ignore_index=True)
-    cells = pa.chunked_array([pa.array(columns.fillna(""), TEXT)]).combine_chunks()
-    cells = pc.utf8_trim_whitespace(pick(cells, np.arange(n * p).reshape(p, n).T.ravel()))
+    rows, notes = frame.astype("string").to_numpy(object, na_value="").tolist(), list[Note]()
     if decimal is None:
-        decimal, notes = numerals.decimal_mark(cells, ",")
-    return Grid.parse(cells, np.full(n, p), np.arange(1, n + 1), decimal, "row"), notes
+        decimal, notes = numerals.decimal_mark(rows, ",")
+    return Grid.of(dict(enumerate(rows, 1)), decimal, "row"), notes
 
 
 def _numpy_type(dtype: object) -> np.dtype:

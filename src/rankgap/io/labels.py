@@ -8,7 +8,6 @@ from rankgap.core.arrays import Array, BoolArray
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
 from rankgap.io import numerals
-from rankgap.io.arrow import strings
 from rankgap.io.grid import Grid
 from rankgap.io.notes import Label
 from rankgap.io.numerals import NUMBER, WORD
@@ -55,7 +54,7 @@ def text_labels(grid: Grid, names: Names, known: Aside) -> Aside:
         texts = grid.texts(rows if count else rows[:20], j)
         where = f"{grid.place(rows[0]).capitalize()}, column {title(names, j)}: {quoted(texts[0])}"
         remedy = f"or choose other columns with {option('columns')}"
-        if numerals.is_number(strings(texts[:20]), other).all():
+        if (numerals.parse(texts[:20], other)[1] == NUMBER).all():
             raise InputError(
                 f"{where} is not a number with the decimal mark {grid.decimal!r}; "
                 f"use one mark throughout, {remedy}."

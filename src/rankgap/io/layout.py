@@ -10,7 +10,7 @@ from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.notes import Note
 from rankgap.errors import InputError, option
 from rankgap.io import exports, labels
-from rankgap.io.grid import Grid
+from rankgap.io.grid import Grid, tally
 from rankgap.io.labels import whole
 from rankgap.io.notes import FirstTable, Line, NumericHeader, SkippedEmpty, TransformRow
 from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
@@ -43,11 +43,11 @@ def find_body(grid: Grid, header: bool | None, commented: Sequence[str] = ()) ->
     if not numbers.any():
         return _of_words(grid)
     usual = np.bincount(grid.lengths[numbers.any(axis=1)]).argmax()
-    numeric = _count(numbers, 0) >= np.maximum(_count(words, 0), 1)
+    numeric = tally(numbers, 0) >= np.maximum(tally(words, 0), 1)
     numeric[usual:] = False  # a number far out in a line of prose makes no column
     if not numeric.any():
         numeric = numbers.any(axis=0)
-    count, wordy = _count(numbers & numeric, 1), _count(words & numeric, 1)
+    count, wordy = tally(numbers & numeric, 1), tally(words & numeric, 1)
     plausible = (count > wordy) if (count > wordy).any() else (count > 0)
     solid = np.flatnonzero(plausible & (count > np.median(count[plausible]) / 2))
     first, last = int(solid[0]), int(solid[-1])
@@ -99,10 +99,6 @@ def under_header(grid: Grid, starts: dict[int, str]) -> tuple[Array | None, list
             rest = [k for k in starts if k != i]
             return codes, [*grid.skipped(rest, Line.UNITS), TransformRow(grid.show(i))]
     return None, grid.skipped(list(starts), Line.UNITS)
-
-
-def _count(marks: BoolArray, axis: int) -> Array:
-    return marks.sum(axis=axis, dtype=np.int32)  # twice as fast as the default type
 
 
 def _of_words(grid: Grid) -> Body:

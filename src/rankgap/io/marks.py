@@ -4,18 +4,16 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from rankgap.core.arrays import IntArray
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.io import numerals
-from rankgap.io.arrow import strings
 from rankgap.io.grid import Grid
 from rankgap.io.notes import DroppedFlags, DroppedUnits, MissingCodes
 from rankgap.io.numerals import NUMBER, WORD
 
-_DIGITS = r"[-+\x{2212}]?\d(?:[\d.,\pZ]*\d)?"
+_DIGITS = r"[-+\u2212]?\d(?:[\d.,\s]*\d)?"
 _GROUPS = 11  # more distinct values than this are measurements, and not doses or times of a design
 
 
@@ -27,7 +25,7 @@ def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
 def _declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
     if not missing:
         return []
-    i, j = grid.find("(?i)" + "|".join(rf"^\Q{word}\E$" for word in missing))
+    i, j = grid.find("(?i)" + "|".join(map(re.escape, missing)))
     grid.put(i, j, np.nan)
     found = tuple(map(quoted, sorted(set(grid.texts(i, j)))))
     return [MissingCodes(found, len(i))] if found else []
@@ -35,7 +33,7 @@ def _declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
 
 def _units(grid: Grid) -> list[Note]:
     """Columns such as 12.5 kg, 9 kg. Without a space or a fraction, 125A is more likely a name."""
-    i, j = grid.find(rf"^{_DIGITS}{numerals.UNIT}$")
+    i, j = grid.find(_DIGITS + numerals.UNIT)
     found: list[str] = []
     for column in np.flatnonzero(np.bincount(j) > _GROUPS).tolist():
         rows = i[j == column]
@@ -50,7 +48,7 @@ def _units(grid: Grid) -> list[Note]:
 
 def _flags(grid: Grid) -> list[Note]:
     """Eurostat's 102.8 p, and its : c for a value that is withheld."""
-    i, j = grid.find(rf"^(:|{_DIGITS}){numerals.FLAG}$")
+    i, j = grid.find(f"(:|{_DIGITS}){numerals.FLAG}")
     texts = grid.texts(i, j)
     # A letter after every whole number of its column may be part of a label, such as "3 b".
     if NUMBER not in grid.kinds[1:, np.unique(j)] and not re.search("[.:]", "".join(texts)):
@@ -61,7 +59,7 @@ def _flags(grid: Grid) -> list[Note]:
 
 
 def _strip(grid: Grid, i: IntArray, j: IntArray, ending: str) -> None:
-    bare = pc.replace_substring_regex(strings(grid.texts(i, j)), f"{ending}$", "")
+    bare = [re.sub(f"{ending}$", "", text).strip() for text in grid.texts(i, j)]
     values, kinds = numerals.parse(bare, grid.decimal)
     read = kinds != WORD
     grid.put(i[read], j[read], values[read])

@@ -1,64 +1,78 @@
-"""Numbers as people write them, parsed a whole Arrow array of strings at a time."""
+"""Numbers as people write them."""
+
+import math
+import random
+import re
+from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rankgap.core.arrays import Array, BoolArray, IntArray
+from rankgap.core.arrays import Array
 from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.errors import InputError, option
-from rankgap.io.arrow import TEXT, floats, last_bytes, matches, pick, strings, to_numpy
 from rankgap.io.notes import ThousandsCommas
 
 BLANK, MISSING, NUMBER, WORD = range(4)
 Kinds = NDArray[np.int8]
 
-_MISSING = (
+_MISSING = {
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "missing", "nat"),
     *("nd", "n.d.", "n/d", ":"),
     *(".", "..", "...", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "?", "\\n"),
     *("#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
-)
-_PLAIN = r"^-?\d+(\.\d*)?([eE][-+]?\d+)?$"
-_HARMLESS = rf"{_PLAIN}|^\D{{0,3}}$"  # or a short mark for a missing cell
-_SIGNS = r"[\s\pZ]*(?:(?:US|R)?\p{Sc}|%)[\s\pZ]*"
-_GROUP = r"[,'\x{2019}\pZ]"
-_WHOLE = rf"(?:\d+|[1-9]\d{{0,2}}(?:{_GROUP}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
-_NUMBER = rf"^[-+]?(?:(?:{_WHOLE}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))$"
+}
+_DIGITS = r"[-+]?(?:(?:\d++(?:{0}\d*+)?|{0}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
+PLAIN = {mark: re.compile(_DIGITS.format(re.escape(mark))) for mark in ".,"}
+"""For each decimal mark, numbers as programs write them."""
+
 FLAG = r" +\(?[bcdefimnprsuvz]{1,3}\)?"  # Eurostat's: break, estimate, provisional and so on
-LETTER = r"[^[:digit:][:space:][:punct:]]"  # \pL takes milliseconds to compile
-UNIT = rf"\pZ?{LETTER}(?:{LETTER}|/){{0,7}}"
-_SAMPLE = 20_000
+LETTER = r"[^\s!-@\[-`{-~]"  # or a sign outside ASCII, as in °C
+UNIT = rf"\s?{LETTER}(?:{LETTER}|/){{0,7}}"
+
+_SIGN = r"(?:\s*(?:(?:US|R)\$|[%$\xa2-\xa5\u0e3f\u20a0-\u20cf\uffe0-\uffe6])\s*)?"  # currency, %
+_GROUP = re.compile(r"[,'\u2019 \xa0\u2000-\u200a\u202f]")
+_WHOLE = rf"\d+|[1-9]\d{{0,2}}(?:{_GROUP.pattern}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+_ORNATE = re.compile(
+    rf"""{_SIGN} (?: (?P<bracket>\() | (?P<sign>[-+\u2212\u2013]) )? {_SIGN}
+    (?P<digits> (?:{_WHOLE}) (?:\.\d*)? | \.\d+ )
+    (?: (?:[eE]|[dD](?=[-+])) (?P<power>[-+\u2212]?\d+) )?  # Fortran writes a D
+    {_SIGN} (?(bracket) \) | (?(sign) | (?P<after>-)? ) ) {_SIGN}  # accountants' negatives""",
+    re.VERBOSE,
+)
+_NAME_OR_DATE = re.compile(r"[a-zA-Z]++(?!\$)|\d++[-/:]\d")
+_EXCHANGE = str.maketrans(",.", ".,")
+_ENDING = re.compile(rf"(?<=\d)(?:{UNIT}|{FLAG})$")
+_SAMPLE = 5000  # cells that the decimal mark is judged by
 
 
-def parse(cells: pa.Array, decimal: str, width: int = 1) -> tuple[Array, Kinds]:
-    """The value of each cell (NaN if it has none), and its kind.
+def number(text: str, decimal: str) -> float:
+    """The value of a cell that has no spaces around it, or NaN if it is not a number."""
+    if PLAIN[decimal].fullmatch(text):
+        return float(text.replace(",", "."))
+    if _NAME_OR_DATE.match(text):  # only to save time
+        return math.nan
+    match = _ORNATE.fullmatch(text if decimal == "." else text.translate(_EXCHANGE))
+    if not match:
+        return math.nan
+    power = (match["power"] or "0").replace("\N{MINUS SIGN}", "-")
+    size = float(f"{_GROUP.sub('', match['digits'])}e{power}")
+    return -size if (match["bracket"] or match["sign"] or match["after"] or "+") != "+" else size
 
-    Most cells are plain numbers, and guessing which is far quicker than matching a pattern: they
-    end in a digit, and if rows have `width` cells, the last row has no name or date under them.
-    """
-    pointed = _with_point(cells, decimal)
-    last = last_bytes(pointed)
-    plain = (last >= ord("0")) & (last <= ord("9"))
-    plain &= np.tile(matches(pointed[-width:], _HARMLESS), len(cells) // width + 1)[: len(cells)]
-    try:
-        numbers = floats(pointed, plain)
-    except pa.ArrowInvalid:
-        plain = matches(pointed, _PLAIN)
-        numbers = floats(pointed, plain)
-    filled = last > 0
-    kinds, rest = filled * np.int8(NUMBER), np.flatnonzero(filled & ~plain)
-    numbers[~filled] = np.nan
-    if len(rest):
-        coded = pick(cells, rest).dictionary_encode()
-        texts, which = coded.dictionary, to_numpy(coded.indices)
-        values = _values(_with_point(texts, decimal))
-        missing = to_numpy(pc.is_in(pc.utf8_lower(texts), strings(_MISSING)))
-        found = np.select([missing, np.isnan(values)], [MISSING, WORD], NUMBER)
-        numbers[rest], kinds[rest] = values[which], found[which]
+
+def parse(cells: Sequence[str], decimal: str) -> tuple[Array, Kinds]:
+    """The value of each cell (NaN if it has none), and its kind."""
+    numbers = np.array([number(cell, decimal) for cell in cells], float)
+    kinds, rest = kinds_of(numbers), np.flatnonzero(np.isnan(numbers))
+    others = (cells[k] for k in rest.tolist())
+    kinds[rest] = [WORD if is_word(cell) else MISSING if cell else BLANK for cell in others]
     return numbers, kinds
+
+
+def is_word(text: str) -> bool:
+    """Whether a cell that is not a number says more than that it is missing."""
+    return bool(text) and text.lower() not in _MISSING
 
 
 def kinds_of(numbers: Array) -> Kinds:
@@ -66,37 +80,28 @@ def kinds_of(numbers: Array) -> Kinds:
     return np.int8(MISSING) + ~np.isnan(numbers)
 
 
-def is_number(cells: pa.Array, decimal: str) -> BoolArray:
-    """Which cells are numbers if `decimal` is the decimal mark."""
-    return ~np.isnan(_values(_with_point(cells, decimal)))
+def marks_of(cell: str) -> str:
+    """The decimal marks with which a cell is a number, perhaps with a unit or a flag after it."""
+    bare = _ENDING.sub("", cell.strip())
+    return "".join(mark for mark in ".," if not math.isnan(number(bare, mark)))
 
 
-def decimal_mark(
-    cells: pa.Array, separator: str = "", lengths: IntArray | None = None
-) -> tuple[str, list[Note]]:
-    """The mark that most of the telling cells use, and notes. 1,234 and 1.234 tell nothing.
-
-    `lengths` are those of the rows of a text file, which the cells hold one after another.
-    """
-    places = np.arange(len(cells))
-    if len(cells) > _SAMPLE:
-        places = np.sort(np.random.default_rng(0).integers(len(cells), size=_SAMPLE))
-    cells = pc.utf8_trim_whitespace(pick(cells, places))
-    cells = pc.replace_substring_regex(cells, rf"(\d){UNIT}$|(\d){FLAG}$", r"\1\2")
+def decimal_mark(rows: Sequence[Sequence[str]], separator: str = "") -> tuple[str, list[Note]]:
+    """The mark that most of the telling cells use, and notes. 1,234 and 1.234 tell nothing."""
+    cells = [cell for row in rows for cell in row]
     # Thousands points come from where the decimal mark is a comma, and the separator is not.
-    foreign = separator == ";"
-    if lengths is not None and separator != "," and not foreign:
-        columns = places - np.repeat(np.cumsum(lengths) - lengths, lengths)[places]
-        foreign = _pointed_counts(cells, columns)
-    if not foreign and not matches(cells, ",").any():
+    foreign = separator == ";" or (separator != "," and _pointed_counts(rows))
+    if not foreign and "," not in "".join(cells):
         return ".", []
-    marked = pick(cells, matches(cells, "[,.]"))
-    point, comma = is_number(marked, "."), is_number(marked, ",")
-    if (comma & ~point).sum() > (point & ~comma).sum():
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    if len(marked) > _SAMPLE:
+        marked = random.Random(0).sample(marked, _SAMPLE)
+    marks = [marks_of(cell) for cell in marked]
+    if marks.count(",") > marks.count("."):
         return ",", []
-    if (point & ~comma).any() or not point.any():
+    if "." in marks or ".," not in marks:
         return ".", []
-    example = pick(marked, point)[0].as_py()
+    example = marked[marks.index(".,")].strip()
     if separator == ",":
         return ".", [ThousandsCommas(example)]
     raise InputError(
@@ -105,38 +110,10 @@ def decimal_mark(
     )
 
 
-def _pointed_counts(cells: pa.Array, columns: IntArray) -> bool:
+def _pointed_counts(rows: Sequence[Sequence[str]]) -> bool:
     """Whether columns mix numbers like 1.234 with various whole numbers below a thousand."""
-    pointed = np.isin(columns, columns[matches(cells, r"^[1-9]\d{0,2}\.\d{3}$")])
-    small = set(pick(cells, pointed & matches(cells, r"^[1-9]\d{1,2}$")).to_pylist())
-    return len(small) > 2 + len(set(columns[pointed]))  # more than headings and codes account for
-
-
-def _with_point(cells: pa.Array, decimal: str) -> pa.Array:
-    """The cells with commas and points exchanged, if the decimal mark is a comma."""
-    if decimal == "." or not len(cells):
-        return cells
-    valid, offsets, data = pa.concat_arrays([cells]).buffers()  # a slice would drag its parent in
-    data = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
-    return pa.Array.from_buffers(TEXT, len(cells), [valid, offsets, data])
-
-
-def _values(cells: pa.Array) -> Array:
-    """Values of cells that have a decimal point and any of the usual ornaments."""
-    values = np.full(len(cells), np.nan)
-    hopeful = matches(cells, r"^(\W*(US|R)\W)?\W*\d|(?i:inf)")
-    hopeful = hopeful & ~matches(cells, r"\d[-/:]\d")  # dates, which would try every pattern below
-    cells = pick(cells, hopeful)
-    for pattern, replacement in (
-        (_SIGNS, ""),
-        (r"^[\x{2212}\x{2013}]", "-"),
-        (r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2"),  # accountants' negatives
-        (r"[eE]\x{2212}|[dD]-", "e-"),
-        (r"[dD]\+", "e+"),  # Fortran's exponents
-    ):
-        if matches(cells, pattern).any():
-            cells = pc.replace_substring_regex(cells, pattern, replacement)
-    valid = matches(cells, _NUMBER)
-    bare = pc.replace_substring_regex(pick(cells, valid), rf"{_GROUP}|^\+", "")
-    values[np.flatnonzero(hopeful)[valid]] = to_numpy(bare.cast(pa.float64()))
-    return values
+    pointed, small = re.compile(r" *[1-9]\d{0,2}\.\d{3} *"), re.compile(r" *[1-9]\d{1,2} *")
+    columns = {j for row in rows for j, cell in enumerate(row) if pointed.fullmatch(cell)}
+    beside = {cell for row in rows for j, cell in enumerate(row) if j in columns}
+    # More than headings and codes account for.
+    return sum(bool(small.fullmatch(cell)) for cell in beside) > 2 + len(columns)

@@ -5,19 +5,17 @@ import re
 import zipfile
 from typing import Any
 
-import numpy as np
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from rankgap.core.notes import Note
 from rankgap.core.words import listing, quoted
 from rankgap.errors import InputError, option
 from rankgap.io import numerals
-from rankgap.io.arrow import strings
 from rankgap.io.grid import Grid
 from rankgap.io.limits import check_cells
 from rankgap.io.notes import ChosenSheet
 
-Rows = dict[int, list[Any]]
+Values = dict[int, list[Any]]
 """The rows that hold anything, by their number."""
 
 _EMPTY_CELLS = 10**6  # that a sheet's rectangle may hold beyond ten for each filled cell
@@ -35,7 +33,7 @@ def sheet_grid(raw: bytes, sheet: str | None, decimal: str | None) -> tuple[Grid
             raise InputError(f"There is no {wanted}; give {option('sheet')} one of {known}.")
         sheet = names[int(sheet) - 1]
 
-    scattered, chosen, rows = _scattered(raw), sheet or names[0], Rows()
+    scattered, chosen, rows = _scattered(raw), sheet or names[0], Values()
     for name in names if sheet is None else [sheet]:
         found = _scattered_rows(raw, name) if scattered else _rows(book, name)
         numeric = any(sum(isinstance(c, float | int) for c in row) > 1 for row in found.values())
@@ -47,22 +45,21 @@ def sheet_grid(raw: bytes, sheet: str | None, decimal: str | None) -> tuple[Grid
     if len(sheets) > 1:
         notes.append(ChosenSheet(chosen, tuple(names), len(sheets) - len(names)))
 
-    flat = [cell for row in rows.values() for cell in row]
     if decimal is None:
-        typed = [cell for cell in flat if isinstance(cell, str)]
-        decimal = numerals.decimal_mark(strings(typed))[0]
-    # Numeric cells are written with the same mark as the numbers that were typed as text.
-    texts = [
-        repr(cell).removesuffix(".0").replace(".", decimal)
-        if isinstance(cell, float)
-        else " ".join(str(cell).replace("\0", "").split())
-        for cell in flat
-    ]
-    lengths, lines = np.array([len(row) for row in rows.values()], int), np.array(list(rows), int)
-    return Grid.parse(strings(texts), lengths, lines, decimal, "row"), notes
+        typed = [cell for row in rows.values() for cell in row if isinstance(cell, str)]
+        decimal = numerals.decimal_mark([typed])[0]
+    texts = {line: [_text(cell, decimal) for cell in row] for line, row in rows.items()}
+    return Grid.of(texts, decimal, "row"), notes
 
 
-def _rows(book: CalamineWorkbook, name: str) -> Rows:
+def _text(cell: Any, decimal: str) -> str:
+    """Numeric cells are written with the same mark as the numbers that were typed as text."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    return " ".join(str(cell).replace("\0", "").split())
+
+
+def _rows(book: CalamineWorkbook, name: str) -> Values:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = enumerate(sheet.iter_rows() if sheet.height else (), 1)
     return {line: row for line, row in rows if row.count("") < len(row)}
@@ -87,7 +84,7 @@ def _position(letters: bytes) -> int:
     return sum((letter - 64) * 26**k for k, letter in enumerate(reversed(letters)))
 
 
-def _scattered_rows(raw: bytes, name: str) -> Rows:
+def _scattered_rows(raw: bytes, name: str) -> Values:
     """The filled rows and columns, through openpyxl, which is slower but holds a row at a time."""
     import openpyxl
 
