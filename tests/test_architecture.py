@@ -52,14 +52,15 @@ def test_there_is_no_import_cycle():
 
 
 def test_no_layer_calls_up():
-    """Callbacks and registries would hide this from the imports. `Rows` runs the steps that it is
-    given, and `Deferred` the one result that waits; neither knows what they do."""
+    """Callbacks and registries would hide this from the imports. `Rows` runs the steps and tasks
+    that it is given, and `Deferred` the one result that waits; neither knows what they do."""
     pairs = set()
 
     def watch(frame, event, _):
         if event == "call" and frame.f_back:
             names = tuple(own.f_globals.get("__name__", "") for own in (frame.f_back, frame))
-            if set(names) <= MODULES.keys() and frame.f_back.f_code.co_qualname not in RUNNERS:
+            caller = frame.f_back.f_code.co_qualname.partition(".<locals>")[0]
+            if set(names) <= MODULES.keys() and caller not in RUNNERS:
                 pairs.add(names)
 
     holed = np.where(
@@ -78,7 +79,7 @@ def test_no_layer_calls_up():
     assert [(a, b) for a, b in pairs if level(b) > level(a)] == []
 
 
-RUNNERS = {"Rows.__getitem__", "Deferred.get"}
+RUNNERS = {"Rows._block", "Rows.visit", "Deferred.get"}
 
 
 def test_the_library_does_not_import_the_workflow():

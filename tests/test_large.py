@@ -129,8 +129,7 @@ def test_sparse_input_is_never_made_dense_or_changed(large, monkeypatch):
     # Each count is stored in two parts, as SciPy allows.
     halves = np.column_stack([x.data - 1, np.ones(x.nnz)]).ravel()
     split = sparse.csr_array((halves, np.repeat(x.indices, 2), 2 * x.indptr), shape=x.shape)
-    for name in ("blocks", "spanning_blocks"):
-        monkeypatch.delattr(Rows, name)
+    monkeypatch.delattr(Rows, "_cuts")
     np.testing.assert_array_equal(*(rankgap.estimate(own).eigenvalues for own in (x, split)))
     assert rankgap.AutoPCA().fit_transform(x).shape == (600, 10)
     assert split.nnz == 2 * x.nnz

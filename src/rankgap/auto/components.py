@@ -34,5 +34,5 @@ class Decomposition:
             return vectors, None
         rows = self.matrix.rows
         other = rows.times(vectors) if rows.tall else rows.transposed_times(vectors)
-        other /= np.sqrt(np.einsum("ij,ij->j", other, other))
+        other *= 1 / np.sqrt(np.einsum("ij,ij->j", other, other))
         return (vectors, other) if rows.tall else (other, vectors)

@@ -1,9 +1,11 @@
 """How far each eigenvalue stands above the edge of those below it, in Tracy-Widom units."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache, wraps
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,6 +15,7 @@ from rankgap.core.selection import last_true
 from rankgap.core.spectrum import Needs, Spectrum
 from rankgap.theory.white import bulk_quantiles, largest_eigenvalue_law
 
+Result = TypeVar("Result")
 TW_MEAN = -1.2065
 WHITE_LIMIT = 2.0  # standard deviations of John's statistic
 SMALLEST_WINDOW = 4
@@ -63,6 +66,20 @@ class Edge(NamedTuple):
     unit: Array
 
 
+def _once(test: Callable[[Spectrum], Result]) -> Callable[[Spectrum], Result]:
+    """A spectrum never changes, so its test is kept for as long as it is."""
+    known: WeakKeyDictionary[Spectrum, Result] = WeakKeyDictionary()
+
+    @wraps(test)
+    def kept(spectrum: Spectrum) -> Result:
+        if spectrum not in known:
+            known[spectrum] = test(spectrum)
+        return known[spectrum]
+
+    return kept
+
+
+@_once
 def heights(spectrum: Spectrum) -> Heights:
     """The heights of the upper half of the non-zero eigenvalues."""
     fitted = fitted_edge(spectrum)
@@ -77,6 +94,7 @@ def heights(spectrum: Spectrum) -> Heights:
     return Heights(height, edge, unit, white)
 
 
+@_once
 def fitted_edge(spectrum: Spectrum) -> Edge:
     """The edge that the next eigenvalues lead up to, whatever their law; NaN if they are few."""
     values = spectrum.values[: spectrum.nonzero]

@@ -5,14 +5,16 @@ signal lies on top (Landa and Kluger, 2023).
 """
 
 import numpy as np
-from scipy.linalg.blas import get_blas_funcs
 from scipy.linalg.lapack import dpotrf, dtrtri
 
+from rankgap.core.algebra import eigenpairs
 from rankgap.core.arrays import Array
 from rankgap.core.rows import Rows
+from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import CannotAnswer
 
 LEVERAGE_FLOOR = 1e-12  # keeps the weight of a row or column without noise finite
+PANELS, NARROWEST_PANEL = 8, 48
 
 
 def odds(leverage: Array) -> Array:
@@ -37,16 +39,36 @@ def short_leverages(inverse: Array, ridge: float) -> Array:
 
 def long_leverages(rows: Rows, inverse: Array) -> Array:
     """The leverages along the other side. The Gram matrix must be `rows.gram()` over n - 1."""
-    long, trmm = np.empty(max(rows.shape)), get_blas_funcs("trmm", dtype=rows.dtype)
-    inverse = inverse.astype(rows.dtype, copy=False)
-    for block, i, j in rows.spanning_blocks():
-        lines = block if rows.tall else block.T
-        if lines.flags.f_contiguous:  # BLAS would otherwise transpose a copy
-            whitened = trmm(1.0, inverse, lines, side=True, lower=True, trans_a=True).T
-        else:
-            whitened = trmm(1.0, inverse, lines.T, lower=True)
-        long[i if rows.tall else j] = np.einsum("ij,ij->j", whitened, whitened) / (rows.n - 1)
-    return long
+    long, inverse = np.zeros(max(rows.shape)), inverse.astype(rows.dtype, order="C")
+    rows.visit(
+        lambda block, i, j: whitened_squares(block.T if rows.tall else block, inverse),
+        lambda got, i, j: np.copyto(long[i if rows.tall else j], got),
+        spanning=True,
+    )
+    return long / (rows.n - 1)
+
+
+def whitened_squares(lines: Array, inverse: Array) -> Array:
+    """The sum of squares of each column of `inverse @ lines`, in panels that skip its zeros."""
+    squares, width = np.zeros(lines.shape[1]), max(len(inverse) // PANELS, NARROWEST_PANEL)
+    for top in range(0, len(inverse), width):
+        whitened = inverse[top : top + width, : top + width] @ lines[: top + width]
+        squares += np.einsum("ij,ij->j", whitened, whitened)
+    return squares
+
+
+def rough_leverages(spectrum: RowsSpectrum, ridge: float, count: int) -> Array:
+    """The leverages of wide data's columns, if all but `count` eigenvalues were equal."""
+    values, vectors = eigenpairs(spectrum.gram, count)
+    bulk = (spectrum.gram.trace() - values.sum()) / (spectrum.n - 1 - count)
+    lower = vectors * np.sqrt((values - bulk) / (values + ridge))
+    lower = lower.astype(spectrum.rows.dtype)
+
+    def task(block: Array, i: slice, j: slice) -> Array:
+        along = lower.T @ block
+        return np.einsum("ij,ij->j", block, block) - np.einsum("ij,ij->j", along, along)
+
+    return spectrum.rows.column_sums(task) / ((bulk + ridge) * (spectrum.n - 1))
 
 
 def divided(rows: Rows, x: Array, y: Array) -> Rows:

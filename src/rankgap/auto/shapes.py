@@ -22,20 +22,19 @@ PART = 1024  # rows
 
 def spread(vectors: Array) -> Array:
     """Over how many entries each unit vector spreads, and how lopsided it is."""
-    fourth, largest = np.zeros(vectors.shape[1]), np.empty((0, vectors.shape[1]))
-    for part in _parts(vectors):
-        squares = part * part
-        fourth += np.einsum("ij,ij->j", squares, squares)
-        # Only rows that beat some vector's third largest entry so far are worth sorting.
-        if len(largest):
-            squares = squares[(squares > largest[0]).any(axis=1)]
-        largest = np.sort(np.vstack([largest, squares]), axis=0)[-3:]
+    fourth, largest = np.zeros(vectors.shape[1]), np.zeros((3, vectors.shape[1]))
+    for k, vector in enumerate(vectors.T):
+        squares = vector * vector
+        fourth[k] = np.einsum("i,i", squares, squares)
+        for place in range(min(3, len(vector))):
+            top = squares.argmax()
+            largest[place, k], squares[top] = squares[top], 0
     reach = 1 / fourth
     return np.array(
         [
             np.log(np.minimum(reach, 100)) - 2,
             2 * np.log(3 * reach / (len(vectors) + 2)),
-            3 * largest[-1],
+            3 * largest[0],
             3 * largest.sum(axis=0),
         ]
     )

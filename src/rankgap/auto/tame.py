@@ -19,7 +19,6 @@ from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
 from rankgap.prepare.dependence import near_dependents
 
 Units = Literal["judge", "keep", "ignore"]
-SINGLE_SPREAD = 300  # the largest eigenvalue over the smallest
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,10 @@ def _count_and_gap(tamed: Tamed) -> tuple[int, float]:
     return count, spectrum.values[max(count - 1, 0)] / spectrum.values[count]
 
 
-def _single_suffices(start: RowsSpectrum, plain: MatrixSpectrum) -> bool:
-    """Wide data are multiplied anew in each pass. Rounding must stay far below their noise."""
-    wide = 2 * start.n < start.p and start.n * start.p <= HELD_CELLS
-    return wide and plain.values[0] < SINGLE_SPREAD * plain.values[-1]
+def _single_pays(plain: RowsSpectrum) -> bool:
+    """Wide data are multiplied anew in each pass."""
+    small = plain.n * plain.p <= HELD_CELLS
+    return 2 * plain.n < plain.p and (small or not plain.rows.compressed) and plain.suits_single
 
 
 def _tame(plain: MatrixSpectrum, units: Units) -> Tamed:
@@ -90,17 +89,19 @@ def _tame(plain: MatrixSpectrum, units: Units) -> Tamed:
             plain = plain.unscaled.subset(np.flatnonzero(~left_out)).correlation
     start, variances = plain, plain.unscaled.variances / plain.variances
     if isinstance(start, RowsSpectrum):
-        rows, wild = clip_wild_cells(start.rows)
+        single = start.single if rescale and _single_pays(start) else None
+        rows, wild = clip_wild_cells(start.rows, single)
         if wild:
             start = RowsSpectrum(rows)
             if rescale:
                 variances, start = variances * start.variances, start.correlation
+            if single:
+                start = RowsSpectrum(start.single)
             notes.append(ClippedCells(wild))
-    typical = float(np.median(plain.values[: plain.nonzero]))
-    if rescale and isinstance(start, RowsSpectrum) and _single_suffices(start, plain):
-        gram, start = start.gram, RowsSpectrum(start.rows.in_single())
-        start.gram = gram
-    equal = equalise(start, typical, columns=rescale)
+        elif single:
+            gram, start = start.gram, RowsSpectrum(single)
+            start.gram = gram
+    equal = equalise(start, plain.values[: plain.nonzero], columns=rescale)
     if uneven := int(np.sum(equal.rows > 2)):
         notes.append(ReweightedRows(uneven))
     counted, noise = equal.spectrum, equal.columns * variances

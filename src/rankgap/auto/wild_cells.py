@@ -4,29 +4,20 @@ import math
 
 import numpy as np
 
-from rankgap.core.arrays import Array
+from rankgap.core.arrays import Array, IntArray
 from rankgap.core.rows import HELD_CELLS, Index, Rows
 
 LIMIT = 5.0  # spreads from the centre
 NORMAL_SPREAD = np.sqrt(np.pi / 2)  # standard deviation over mean absolute deviation
 
 
-def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
+def clip_wild_cells(rows: Rows, rough: Rows | None = None) -> tuple[Rows, int]:
     """The centred rows with wild cells pulled in to the limit, and how many those were.
 
-    A row that is large throughout, as under a shock to a factor, widens its own limit.
+    A row that is large throughout, as under a shock to a factor, widens its own limit. `rough`
+    are the same rows in a form that is quicker to read.
     """
-    spread, ties, usual, largest = np.zeros((4, rows.p))
-    for block, i, j in rows.blocks():
-        if not i.start:
-            sample = rows[:: max(rows.n // 50, 1), j]
-            usual[j] = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2]
-        sizes = np.abs(block)
-        spread[j] += sizes.sum(axis=0) * (NORMAL_SPREAD / rows.n)
-        largest[j] = np.maximum(largest[j], sizes.max(axis=0))
-        ties[j] += np.count_nonzero(block == usual[j], axis=0)
-    # Where most cells are the same, as in sparse counts, the others are the data.
-    spread[ties > 0.75 * rows.n] = np.inf
+    spread, largest = _sizes(rough or rows)
     by_chance = 2 + 3 * rows.n * rows.p * math.erfc(LIMIT / math.sqrt(2))
 
     def harmless(excess: Array) -> bool:
@@ -40,18 +31,21 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
         ratios = np.abs(rows[:, far]) / (LIMIT * spread[far])
         if harmless(ratios[ratios > 1]):
             return rows, 0
-    limit, excess = _row_limits(rows, spread)
+    # Where most cells are the same, as in sparse counts, the others are the data.
+    spread[_ties(rough or rows) > 0.75 * rows.n] = np.inf
+    if np.isinf(spread[far]).all():
+        return rows, 0
+    limit, excess = _row_limits(rough or rows, spread)
     if harmless(excess):
         return rows, 0
 
-    # The wild cells have dragged the centres and spreads, so take both again without them.
-    count, total, squares = np.zeros((3, rows.p))
-    for block, i, j in rows.blocks():
+    def moments(block: Array, i: slice, j: slice) -> list[Array]:
         tame = np.abs(block) <= limit[i, None] * spread[j]
         kept = block * tame
-        count[j] += tame.sum(axis=0)
-        total[j] += kept.sum(axis=0)
-        squares[j] += np.einsum("ij,ij->j", kept, kept)
+        return [tame.sum(axis=0), kept.sum(axis=0), np.einsum("ij,ij->j", kept, kept)]
+
+    # The wild cells have dragged the centres and spreads, so take both again without them.
+    count, total, squares = rows.column_sums(moments, 3)
     centre = total / count
     variance = squares / count - centre**2
     measured = np.isfinite(spread) & (variance > 1e-13 * centre**2)
@@ -67,16 +61,47 @@ def clip_wild_cells(rows: Rows) -> tuple[Rows, int]:
     return clipped.rescaled(centre=clipped.means()), len(excess)
 
 
+def _sizes(rows: Rows) -> tuple[Array, Array]:
+    """Each column's spread, from its mean absolute value, and its largest absolute value."""
+    total, largest = np.zeros((2, rows.p))
+
+    def task(block: Array, i: slice, j: slice) -> tuple[Array, Array]:
+        sizes = np.abs(block)
+        return sizes.sum(axis=0), sizes.max(axis=0)
+
+    def take(found: tuple[Array, Array], i: slice, j: slice) -> None:
+        total[j] += found[0]
+        largest[j] = np.maximum(largest[j], found[1])
+
+    rows.visit(task, take)
+    return total * (NORMAL_SPREAD / rows.n), largest
+
+
+def _ties(rows: Rows) -> Array:
+    """How many of each column's cells equal the median of a sample of them."""
+    sample = Rows(rows, lines=np.arange(0, rows.n, max(rows.n // 50, 1))).dense()
+    sample.partition(len(sample) // 2, axis=0)
+    usual = sample[len(sample) // 2]
+    return rows.column_sums(lambda block, i, j: np.count_nonzero(block == usual[j], axis=0))
+
+
 def _row_limits(rows: Rows, spread: Array) -> tuple[Array, Array]:
     """Each row's limit, in column spreads, and each cell beyond it as a multiple of it."""
     size, extreme = np.zeros(rows.n), []
-    for block, i, j in rows.blocks():
+
+    def task(block: Array, i: slice, j: slice) -> tuple[Array, tuple[IntArray, Array]]:
         z = np.abs(block)
         z *= 1 / spread[j]
         far = np.flatnonzero(z > LIMIT)
-        extreme.append((far // z.shape[1] + (i.start or 0), z.flat[far]))
+        cells = far // z.shape[1] + (i.start or 0), z.flat[far]
         z.flat[far] = LIMIT
-        size[i] += z.sum(axis=1) * (NORMAL_SPREAD / rows.p)
+        return z.sum(axis=1) * (NORMAL_SPREAD / rows.p), cells
+
+    def take(found: tuple[Array, tuple[IntArray, Array]], i: slice, j: slice) -> None:
+        size[i] += found[0]
+        extreme.append(found[1])
+
+    rows.visit(task, take)
     limit = LIMIT * np.maximum(size, 1)
     ratios = np.concatenate([z / limit[row] for row, z in extreme])
     return limit, ratios[ratios > 1]

@@ -1,4 +1,4 @@
-"""Names for the array types, and views that cannot be written to."""
+"""Names for the array types, and small helpers for any array."""
 
 from typing import Any, TypeAlias
 
@@ -15,3 +15,8 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def is_whole(values: NDArray[Any]) -> BoolArray:
+    """Which finite values are whole numbers. NumPy's remainder takes many times as long."""
+    return np.asarray(values == np.rint(values))

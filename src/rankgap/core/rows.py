@@ -3,15 +3,18 @@
 import mmap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from threading import local
+from typing import Any, TypeVar
 
 import numpy as np
-from scipy.linalg.blas import dgemm, dsyrk, sgemm, ssyrk
+from scipy.linalg.blas import dsyrk, ssyrk
 
 from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array, IntArray, read_only
 from rankgap.core.progress import tracked
+from rankgap.core.threads import NARROW, in_order, own_threads
 
+Result = TypeVar("Result")
 Index = slice | IntArray
 Step = Callable[[Array, Index, Index], Array]
 """Maps a block, and the rows and columns that it covers, to a new block. Never works in place."""
@@ -76,28 +79,79 @@ class Rows:
         depth = getattr(self.source, "depth", None)
         return depth and min(depth, max(STORED_CELLS // self.p, 1))
 
-    def blocks(self) -> Iterator[tuple[Array, slice, slice]]:
-        """Yield (block, rows, columns) in `dtype`. A block that is a view is read-only."""
-        if (depth := self.depth) is None:
-            yield from self.spanning_blocks()
-            return
-        for start in tracked(range(0, self.n, depth)):
-            yield self[(cut := slice(start, start + depth)), :], cut, slice(None)
+    def blocks(self, *, spanning: bool = False) -> Iterator[tuple[Array, slice, slice]]:
+        """Yield (block, rows, columns) in `dtype`. A block that is a view is read-only.
 
-    def spanning_blocks(self) -> Iterator[tuple[Array, slice, slice]]:
-        """Blocks that span the shorter side, whatever the source."""
-        if self.tall and self.depth:
-            yield from self.blocks()
-            return
-        short, long = sorted(self.shape)
-        depth = max((STORED_CELLS if self.depth else BLOCK_CELLS) // max(short, 1), BLOCK_DEPTH)
-        for start in range(0, long, depth):
-            cut, whole = slice(start, start + depth), slice(None)
-            i, j = (cut, whole) if self.tall else (whole, cut)
+        With `spanning`, each block spans the shorter side, whatever the source.
+        """
+        cuts = self._cuts(spanning)
+        for i, j in tracked(cuts) if self.depth else cuts:
             yield self[i, j], i, j
 
+    def visit(
+        self,
+        task: Callable[[Array, slice, slice], Result],
+        take: Callable[[Result, slice, slice], object],
+        *,
+        spanning: bool = False,
+    ) -> None:
+        """Run `task` on the `blocks`, on several threads, and give each result to `take` in turn.
+
+        A block's memory is used again, so a result must not be a view of it.
+        """
+        if self.depth:  # such a source has threads of its own, or a lock
+            with own_threads():
+                for block, i, j in self.blocks(spanning=spanning):
+                    take(task(block, i, j), i, j)
+            return
+        cuts, spare = self._cuts(spanning), local()
+        changed = not (self.centre is self.by_column is self.by_row is None)
+
+        def work(cut: tuple[slice, slice]) -> Result:
+            if not changed:
+                return task(self[cut], *cut)
+            shape = len(range(self.n)[cut[0]]), len(range(self.p)[cut[1]])
+            if getattr(spare, "shape", None) != shape:  # fresh memory costs more than the changes
+                spare.shape, spare.block = shape, np.empty(shape, self.dtype)
+            return task(self._block(*cut, spare.block), *cut)
+
+        in_order(work, cuts, lambda cut, got: take(got, *cut))
+
+    def column_sums(self, task: Callable[[Array, slice, slice], Any], *lead: int) -> Array:
+        """The task's results, each of shape (*lead, the block's columns), added up."""
+        return self._sums(task, lead, 1)
+
+    def row_sums(self, task: Callable[[Array, slice, slice], Any], *lead: int) -> Array:
+        """The same for results of shape (*lead, the block's rows)."""
+        return self._sums(task, lead, 0)
+
+    def _sums(
+        self, task: Callable[[Array, slice, slice], Any], lead: tuple[int, ...], axis: int
+    ) -> Array:
+        total = np.empty((*lead, self.shape[axis]))
+
+        def take(got: Array, *cut: slice) -> None:
+            if cut[1 - axis].start:
+                total[..., cut[axis]] += got
+            else:
+                total[..., cut[axis]] = got
+
+        self.visit(task, take)
+        return total
+
+    def _cuts(self, spanning: bool) -> list[tuple[slice, slice]]:
+        whole, depth = slice(None), self.depth
+        if depth and (self.tall or not spanning):
+            return [(slice(start, start + depth), whole) for start in range(0, self.n, depth)]
+        short, long = sorted(self.shape)
+        depth = max((STORED_CELLS if depth else BLOCK_CELLS) // max(short, 1), BLOCK_DEPTH)
+        cuts = (slice(start, start + depth) for start in range(0, long, depth))
+        return [(cut, whole) if self.tall else (whole, cut) for cut in cuts]
+
     def __getitem__(self, index: tuple[Index, Index]) -> Array:
-        i, j = index
+        return self._block(*index)
+
+    def _block(self, i: Index, j: Index, out: Array | None = None) -> Array:
         down = i if self.lines is None else self.lines[i]
         across = j if self.columns is None else self.columns[j]
         if not (isinstance(down, slice) or isinstance(across, slice) or type(self.data) is Rows):
@@ -110,15 +164,22 @@ class Rows:
         block = read_only(np.asarray(block, dtype=self.dtype))
         if self.step is not None:
             block = self.step(block, i, j)
-        own = None  # the first operation makes a new array, which the others then reuse
-        if self.centre is not None:
-            block = own = np.subtract(block, self.centre[j].astype(self.dtype, copy=False))
-        if self.by_column is not None:
-            block = own = np.multiply(
-                block, self.by_column[j].astype(self.dtype, copy=False), out=own
+        changes = [
+            (change, by[at].astype(self.dtype, copy=False))
+            for change, by, at in (
+                (np.subtract, self.centre, j),
+                (np.multiply, self.by_column, j),
+                (np.multiply, self.by_row, (i, None)),
             )
-        if self.by_row is not None:
-            block = np.multiply(block, self.by_row[i, None].astype(self.dtype, copy=False), out=own)
+            if by is not None
+        ]
+        # The first change makes a new array, which the others then reuse.
+        own = out if out is not None and out.dtype == self.dtype else None
+        for done, (change, by) in enumerate(changes, 1):
+            last = out is not None and done == len(changes)
+            block = own = change(block, by, out=out if last else own)
+        if out is not None and not changes:
+            out[...] = block
         return block
 
     def then(self, step: Step) -> "Rows":
@@ -164,55 +225,59 @@ class Rows:
         return Rows(self.dense()) if self.n * self.p <= HELD_CELLS else self
 
     def in_single(self) -> "Rows":
-        """A copy in single precision, in which products take half the time."""
-        return Rows(self.dense(np.float32), dtype=np.float32)
+        """The same in single precision, in which products take half the time."""
+        small = self.n * self.p <= HELD_CELLS
+        return Rows(self.dense(np.float32) if small else self, dtype=np.float32)
 
     def dense(self, dtype: Any = np.float64) -> Array:
         """The whole matrix as a new array."""
-        out = np.empty((self.n, self.p), dtype)
-        for block, i, j in self.blocks():
-            out[i, j] = block
+        out = np.empty(self.shape, dtype)
+        if self.depth:
+            for block, i, j in self.blocks():
+                out[i, j] = block
+        else:
+            in_order(lambda cut: self._block(*cut, out[cut]), self._cuts(False), lambda *_: None)
         return out
 
     def means(self) -> Array:
         """The mean of each column."""
-        total = np.zeros(self.p)
-        for block, _, j in self.blocks():
-            total[j] += block.sum(axis=0)
-        return total / self.n
+        return self.column_sums(lambda block, i, j: block.sum(axis=0)) / self.n
 
     def squares(self) -> Array:
         """The sum of squares of each column."""
-        total = np.zeros(self.p)
-        for block, _, j in self.blocks():
-            total[j] += np.einsum("ij,ij->j", block, block)
-        return total
+        return self.column_sums(lambda block, i, j: np.einsum("ij,ij->j", block, block))
 
     def times(self, matrix: Array) -> Array:
         """X times a (p, k) matrix."""
-        product = np.zeros((self.n, matrix.shape[1]))
-        for block, i, j in self.blocks():
-            product[i] += dgemm(1.0, block.T, matrix[j], trans_a=True)
-        return product
+        matrix = matrix.astype(self.dtype)
+        return self.row_sums(lambda block, i, j: matrix[j].T @ block.T, matrix.shape[1]).T
 
     def transposed_times(self, matrix: Array) -> Array:
         """X' times an (n, k) matrix."""
-        product = np.zeros((self.p, matrix.shape[1]))
-        gemm = sgemm if self.dtype == np.float32 else dgemm
-        for block, i, j in self.blocks():
-            product[j] += gemm(1.0, block.T, matrix[i])
-        return product
+        matrix = matrix.astype(self.dtype)
+        return self.column_sums(lambda block, i, j: matrix[i].T @ block, matrix.shape[1]).T
 
     def gram(self) -> Array:
         """The smaller of X'X and XX', which share their non-zero eigenvalues."""
         if (gram := self._sparse_gram()) is not None:
             return gram
-        m = min(self.n, self.p)
+        if (m := min(self.shape)) > NARROW:
+            return self._broad_gram(m)
+        total = np.zeros((m, m))
+        self.visit(
+            lambda block, i, j: block.T @ block if self.tall else block @ block.T,
+            lambda got, i, j: np.add(total, got, out=total),
+            spanning=True,
+        )
+        return total
+
+    def _broad_gram(self, m: int) -> Array:
+        """The same, updated in place on BLAS's own threads, since it is larger than a block."""
         gram = np.zeros((m, m), self.dtype, order="F")
         syrk = ssyrk if self.dtype == np.float32 else dsyrk
         width = PANEL if m > WIDEST_SYRK else PANEL // 8
         panels = [slice(start, start + width) for start in range(0, m, width)]
-        for block, _, _ in self.spanning_blocks():
+        for block, _, _ in self.blocks(spanning=True):
             lines = block.T if self.tall else block
             # BLAS reads Fortran order; the transpose of a C array is that without a copy.
             flip = not lines.flags.f_contiguous

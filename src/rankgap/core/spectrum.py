@@ -10,9 +10,12 @@ from scipy.linalg import eigh, eigvalsh
 
 from rankgap.core.arrays import Array, IntArray, read_only
 from rankgap.core.rows import Rows
+from rankgap.core.threads import threads_for
 from rankgap.errors import CannotAnswer
 
 EPS = float(np.finfo(np.float64).eps)
+SINGLE_SPREAD = 300  # the largest eigenvalue over the smallest
+SINGLE_RANGE = 1e12  # whose square, summed over any number of cells, fits single precision
 
 
 class Needs(Flag):
@@ -180,7 +183,8 @@ def descending(values: Array, count: int, rounding: float = 0.0) -> Array:
 
 def eigenvalues(gram: Array, count: int, rounding: float = 0.0) -> Array:
     """The `count` largest eigenvalues of a symmetric matrix, as `descending` leaves them."""
-    values = eigvalsh(gram.T, driver="ev", check_finite=False)
+    with threads_for(len(gram)):
+        values = eigvalsh(gram.T, driver="ev", check_finite=False)
     return read_only(descending(values, count, rounding))
 
 
@@ -254,7 +258,10 @@ class RowsSpectrum(MatrixSpectrum):
 
     `resolution` is the rounding error in each column's cells. `means` are given where adding them
     to the rows restores the cells as they were recorded, which is how counts are recognised.
+    `rough` are the rows in single precision, where that suffices for `gram`.
     """
+
+    rough: Rows | None = None
 
     def __init__(
         self, rows: Rows, *, resolution: Array | float = 0.0, means: Array | None = None
@@ -271,9 +278,19 @@ class RowsSpectrum(MatrixSpectrum):
 
     @cached_property
     def gram(self) -> Array:  # type: ignore[override]
-        gram = self.rows.gram()
+        gram = (self.rough or self.rows).gram()
         gram /= self.n - 1
         return read_only(gram)
+
+    @cached_property
+    def single(self) -> Rows:
+        """The rows in single precision."""
+        return self.rows.in_single()
+
+    @property
+    def suits_single(self) -> bool:
+        """Whether rounding to single precision stays far below the smallest eigenvalue."""
+        return bool(self.values[0] < SINGLE_SPREAD * self.values[-1])
 
     @property
     def covariance(self) -> Array:  # type: ignore[override]

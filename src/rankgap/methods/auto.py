@@ -14,6 +14,7 @@ from rankgap.auto.tame import Units, tame
 from rankgap.core.checks import one_of
 from rankgap.core.selection import Selection
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
+from rankgap.core.threads import threads_for
 from rankgap.errors import CannotAnswer
 from rankgap.methods.registry import method
 from rankgap.prepare.large.spectrum import LargeSpectrum
@@ -37,7 +38,8 @@ def auto(
     units, to "ignore" them, or to "judge" from the data. `weights` is a file that training wrote.
     """
     _check(spectrum, units)
-    return recommend(spectrum, units, weights)
+    with threads_for(spectrum.m):
+        return recommend(spectrum, units, weights)
 
 
 @own_method(

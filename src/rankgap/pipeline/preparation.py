@@ -38,6 +38,7 @@ from rankgap.prepare.size import is_large
 from rankgap.prepare.subspace import may_lack_directions, within_span
 from rankgap.prepare.summaries import looks_like_covariance, prepare_covariance, prepare_eigenvalues
 from rankgap.prepare.trends import Differenced, transformed
+from rankgap.prepare.wide import is_very_wide, standardise
 
 Purpose = Literal["count", "whole", "test", "test_factors"]
 _TESTS = ("test", "test_factors")
@@ -164,15 +165,20 @@ def _from_cells(
         if taken is not None:
             prepared = replace(prepared, observed=leading.residual_rows())
     else:
-        spectrum = cells.centred()
+        # A result that leaves `auto` for later must not depend on the caller's array.
+        direct = request.methods is None and is_very_wide(cells.rows) and cells.rows.step is None
+        spectrum = cells.centred(held=not direct)
         prepared = cells.prepared(spectrum if taken is None else in_fewer_rows(spectrum, taken))
     if isinstance(found := prepared.spectrum, LargeSpectrum):
         wanted = purpose == "whole" or request.names_others
         if not wanted or decomposition_obstacle(*found.rows.shape):
             return replace(prepared, large=found)
         prepared = replace(prepared, large=found, spectrum=found.whole())
-    if isinstance(prepared.spectrum, RowsSpectrum) and prepared.spectrum.by_columns:
-        _ = prepared.spectrum.gram  # the correlations then follow from it, without another pass
+    if isinstance(whole := prepared.spectrum, RowsSpectrum):
+        if whole.by_columns:
+            _ = whole.gram  # the correlations then follow from it, without another pass
+        elif not testing and is_very_wide(whole.rows) and is_scaled(whole, request):
+            standardise(whole, rough=request.methods is None)
     return prepared if testing else as_contrasts(_in_span(prepared, request), categories)
 
 

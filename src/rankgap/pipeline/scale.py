@@ -6,6 +6,7 @@ from numbers import Real
 import numpy as np
 
 from rankgap.core.spectrum import MatrixSpectrum, Needs, Spectrum
+from rankgap.core.threads import threads_for
 from rankgap.errors import CannotAnswer, InputError, option
 from rankgap.io.limits import decomposition_obstacle
 from rankgap.methods.registry import Method
@@ -88,7 +89,8 @@ class Matrices:
     @cached_property
     def _evener(self) -> bool:
         spectrum = self["covariance"]
-        return isinstance(spectrum, MatrixSpectrum) and own_units_are_evener(spectrum)
+        with threads_for(spectrum.m):
+            return isinstance(spectrum, MatrixSpectrum) and own_units_are_evener(spectrum)
 
 
 def _standardised(spectrum: Spectrum) -> Spectrum:

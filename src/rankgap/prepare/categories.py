@@ -11,7 +11,7 @@ from scipy.fft import dct
 from scipy.linalg import eigh
 
 from rankgap.core.algebra import dot
-from rankgap.core.arrays import Array, IntArray
+from rankgap.core.arrays import Array, IntArray, is_whole
 from rankgap.core.notes import Note
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
@@ -65,7 +65,7 @@ def as_contrasts(prepared: Prepared, sets: list[IntArray]) -> Prepared:
 
 def _exclusive_runs(cells: Cells) -> list[tuple[IntArray, bool]]:
     """Neighbouring 0/1 columns that share no one, and whether each full row has a one in them."""
-    columns = np.flatnonzero((cells.low == 0) & (cells.high == 1) & (cells.total % 1 == 0))
+    columns = np.flatnonzero((cells.low == 0) & (cells.high == 1) & is_whole(cells.total))
     if len(columns) < 2:
         return []
     values = cells.rows.subset(columns).dense()

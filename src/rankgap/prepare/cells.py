@@ -90,11 +90,12 @@ class Cells:
         parts = {name: getattr(self, name)[which] for name in each}
         return replace(self, rows=self.rows.subset(which), **parts)
 
-    def centred(self) -> RowsSpectrum:
+    def centred(self, *, held: bool = True) -> RowsSpectrum:
         """The spectrum after subtracting the means of the cells that are present."""
         means = self.total / self.count
+        rows = self.rows.rescaled(centre=means)
         return RowsSpectrum(
-            self.rows.rescaled(centre=means).held(),
+            rows.held() if held else rows,
             resolution=self.resolution,
             means=means if self.recorded and not self.holes else None,
         )
@@ -138,7 +139,8 @@ def _scan(rows: Rows, names: tuple[str, ...] | None) -> tuple[Array, Array, Arra
         return found
     count, total = np.zeros((2, rows.p))
     lowest, highest = np.full(rows.p, np.inf), np.full(rows.p, -np.inf)
-    for block, i, j in rows.blocks():
+
+    def task(block: Array, i: slice, j: slice) -> tuple[Array, Array, Array | int, Array]:
         low, high = np.fmin.reduce(block), np.fmax.reduce(block)
         if np.isinf(low).any() or np.isinf(high).any():
             row, column = np.argwhere(np.isinf(block))[0] + (i.start or 0, j.start or 0)
@@ -146,12 +148,18 @@ def _scan(rows: Rows, names: tuple[str, ...] | None) -> tuple[Array, Array, Arra
                 f"Row {row + 1} of {Lines.of([column], names)} is infinite; "
                 "correct the cell, or leave it empty."
             )
-        lowest[j], highest[j] = np.fmin(lowest[j], low), np.fmax(highest[j], high)
-        with np.errstate(over="ignore", invalid="ignore"):  # such sizes are refused later
-            sums = block.sum(axis=0)
-            missing = np.isnan(block) if np.isnan(sums).any() else None
-            count[j] += len(block) - (0 if missing is None else missing.sum(axis=0))
-            total[j] += sums if missing is None else block.sum(axis=0, where=~missing)
+        if not np.isnan(sums := block.sum(axis=0)).any():
+            return low, high, len(block), sums
+        present = ~np.isnan(block)
+        return low, high, present.sum(axis=0), block.sum(axis=0, where=present)
+
+    def take(found: tuple[Array, Array, Array | int, Array], i: slice, j: slice) -> None:
+        lowest[j], highest[j] = np.fmin(lowest[j], found[0]), np.fmax(highest[j], found[1])
+        count[j] += found[2]
+        total[j] += found[3]
+
+    with np.errstate(over="ignore", invalid="ignore"):  # such sizes are refused later
+        rows.visit(task, take)
     return count, total, np.where(count, lowest, 0), np.where(count, highest, 0)
 
 

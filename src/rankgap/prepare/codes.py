@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rankgap.core.arrays import Array, BoolArray, IntArray
+from rankgap.core.arrays import Array, BoolArray, IntArray, is_whole
 from rankgap.core.notes import Note
 from rankgap.core.rows import evenly
 from rankgap.core.words import counted, listing
@@ -96,7 +96,7 @@ def _customary_heaps(
     cells: Cells, end: int, ends: Array, customary: BoolArray, refuse: bool
 ) -> list[_Heap]:
     heaps: list[_Heap] = []
-    ordinary = ends[~customary & (ends % 1 == 0)]
+    ordinary = ends[~customary & is_whole(ends)]
     for value in np.unique(ends[customary]):
         columns = np.flatnonzero(ends == value)
         if len(columns) < 2 * int(_ending_near(value, ordinary)):
@@ -107,8 +107,10 @@ def _customary_heaps(
             some = list(_heaps(cells, end, ends, columns))
         heaps += some
 
+    if not heaps:
+        return []
     others = np.delete(ends, [heap.column for heap in heaps])
-    others = others[others % 1 == 0]
+    others = others[is_whole(others)]
     chance = {  # the cells that would hold the value if it were one like any other
         value: _ending_near(value, others) + np.sum(np.abs(others - value) <= 1)
         for value in {value for heap in heaps for value in heap.cells}
@@ -173,7 +175,7 @@ def _heap(j: int, end: int, values: Array, counts: IntArray, cut: int) -> _Heap:
 
 def _check_other_heaps(cells: Cells, end: int, ends: Array, customary: BoolArray) -> None:
     """Refuse a number that is a minority, and far from the rest, in most columns that end on it."""
-    shared, counts = np.unique(ends[~customary & (ends % 1 == 0)], return_counts=True)
+    shared, counts = np.unique(ends[~customary & is_whole(ends)], return_counts=True)
     for value in shared[counts >= max(3, cells.rows.p / 10)]:
         columns = np.flatnonzero(ends == value)
         tried, far = columns[evenly(len(columns), SAMPLE_COLUMNS // 2)], []

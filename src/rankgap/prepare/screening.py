@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankgap.core.arrays import BoolArray
+from rankgap.core.arrays import BoolArray, is_whole
 from rankgap.core.notes import Note
 from rankgap.core.rows import evenly
 from rankgap.core.spectrum import EPS
@@ -71,7 +71,7 @@ def without_dead_columns(cells: Cells) -> Cells:
 def unlike_the_items(cells: Cells) -> BoolArray:
     """Which columns are not rating items, if those are few and the others share a scale or two."""
     low, high, none = cells.low, cells.high, np.zeros(cells.rows.p, bool)
-    items = (high - low <= WIDEST_SCALE) & (low % 1 == 0) & (high % 1 == 0)
+    items = (high - low <= WIDEST_SCALE) & is_whole(low) & is_whole(high)
     if cells.sparse or items.all() or items.mean() < 1 - MOST_STRANGERS or items.sum() < 5:
         return none
     sample = cells.rows[evenly(cells.rows.n, 200), np.flatnonzero(items)]

@@ -9,7 +9,7 @@ import numpy as np
 from rankgap.core.algebra import dot
 from rankgap.core.arrays import Array
 from rankgap.core.rows import Rows
-from rankgap.core.spectrum import Needs, RowsSpectrum
+from rankgap.core.spectrum import SINGLE_RANGE, Needs, RowsSpectrum
 from rankgap.prepare.large.lanczos import Lanczos
 from rankgap.prepare.large.rows import LargeRows
 from rankgap.prepare.large.runs import Runs
@@ -17,7 +17,6 @@ from rankgap.prepare.restating import without_covariates
 
 SHOWN = 30  # eigenvalues
 PRECISION = 1e-4
-SINGLE_RANGE = 1e12  # whose square, summed over any number of cells, fits single precision
 
 
 class LargeSpectrum(RowsSpectrum):
