@@ -51,13 +51,13 @@ def skewness(scores: Array) -> Array:
 
 def margins(rows: Rows) -> tuple[Array, Array]:
     """Each column's skewness, and its kurtosis above the least possible, which two values have."""
-    moments = np.zeros((3, rows.p))
-    for block, _, j in rows.blocks():
+
+    def powers(block: Array, i: slice, j: slice) -> list[Array]:
         squares = block * block
-        for moment, (a, b) in zip(
-            moments, ((block, block), (squares, block), (squares, squares)), strict=True
-        ):
-            moment[j] += np.einsum("ij,ij->j", a, b) / rows.n
+        pairs = (block, block), (squares, block), (squares, squares)
+        return [np.einsum("ij,ij->j", a, b) for a, b in pairs]
+
+    moments = rows.column_sums(powers, 3) / rows.n
     skew = moments[1] / moments[0] ** 1.5
     return skew, np.maximum(moments[2] / moments[0] ** 2 - skew**2 - 1, 0)
 

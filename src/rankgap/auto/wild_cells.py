@@ -32,7 +32,7 @@ def clip_wild_cells(rows: Rows, rough: Rows | None = None) -> tuple[Rows, int]:
         if harmless(ratios[ratios > 1]):
             return rows, 0
     # Where most cells are the same, as in sparse counts, the others are the data.
-    spread[_ties(rough or rows) > 0.75 * rows.n] = np.inf
+    spread[_mostly_tied(rough or rows)] = np.inf
     if np.isinf(spread[far]).all():
         return rows, 0
     limit, excess = _row_limits(rough or rows, spread)
@@ -77,12 +77,15 @@ def _sizes(rows: Rows) -> tuple[Array, Array]:
     return total * (NORMAL_SPREAD / rows.n), largest
 
 
-def _ties(rows: Rows) -> Array:
-    """How many of each column's cells equal the median of a sample of them."""
-    sample = Rows(rows, lines=np.arange(0, rows.n, max(rows.n // 50, 1))).dense()
-    sample.partition(len(sample) // 2, axis=0)
+def _mostly_tied(rows: Rows) -> IntArray:
+    """The columns in which three quarters of the cells equal the median of a sample of them."""
+    sample = Rows(rows, lines=np.arange(0, rows.n, max(rows.n // 50, 1))).dense(rows.dtype)
+    sample.sort(axis=0)
     usual = sample[len(sample) // 2]
-    return rows.column_sums(lambda block, i, j: np.count_nonzero(block == usual[j], axis=0))
+    if not len(likely := np.flatnonzero(np.mean(sample == usual, axis=0) > 0.25)):
+        return likely
+    ties = rows.column_sums(lambda block, i, j: np.count_nonzero(block == usual[j], axis=0))
+    return np.flatnonzero(ties > 0.75 * rows.n)
 
 
 def _row_limits(rows: Rows, spread: Array) -> tuple[Array, Array]:
