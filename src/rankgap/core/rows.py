@@ -3,6 +3,7 @@
 import mmap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from threading import local
 from typing import Any, TypeVar
 
@@ -154,9 +155,13 @@ class Rows:
     def _block(self, i: Index, j: Index, out: Array | None = None) -> Array:
         down = i if self.lines is None else self.lines[i]
         across = j if self.columns is None else self.columns[j]
-        if not (isinstance(down, slice) or isinstance(across, slice) or type(self.data) is Rows):
-            down = down[:, None]
-        block = self.data[down, across]
+        if isinstance(down, slice) or isinstance(across, slice) or type(self.data) is Rows:
+            block = self.data[down, across]
+        elif type(self.data) is np.ndarray and self.data.flags.c_contiguous:
+            width = self.data.shape[1]  # flat places are gathered twice as fast
+            block = self.data.take(down[:, None] * width + np.arange(width)[across])
+        else:
+            block = self.data[down[:, None], across]
         if not isinstance(block, np.ndarray):
             block = block.toarray()
         elif isinstance(self.data, np.memmap) and self.data.mode == "r":
@@ -316,13 +321,15 @@ class Rows:
         return gram if np.all(uncentred < 1e3 * gram.diagonal()) else None
 
 
+@lru_cache(maxsize=32)
 def evenly(size: int, count: int) -> IntArray:
     """At most `count` positions, spread over `size` in ascending order, to screen on a sample."""
     if size <= count:
-        return np.arange(size)
+        return read_only(np.arange(size))
     # One from each stretch, at a varying place, since a fixed stride could follow a pattern.
     starts = np.arange(count + 1) * size // count
-    return starts[:-1] + (scrambled(starts[:-1]) >> np.uint64(1)).astype(int) % np.diff(starts)
+    within = (scrambled(starts[:-1]) >> np.uint64(1)).astype(int) % np.diff(starts)
+    return read_only(starts[:-1] + within)
 
 
 def scrambled(counters: IntArray) -> IntArray:

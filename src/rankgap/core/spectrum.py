@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh, eigvalsh
+from scipy.linalg import eigh
 
+from rankgap.core.algebra import all_eigenvalues
 from rankgap.core.arrays import Array, IntArray, read_only
 from rankgap.core.rows import Rows
 from rankgap.core.threads import threads_for
@@ -146,8 +147,9 @@ class Spectrum:
     def tails(self, max_rank: int, power: int = 1) -> Array:
         """The sum of l_j ** power over j > r, for r = 0, ..., max_rank."""
         # Summing from the small end keeps the tails accurate beside a huge l_1.
-        sums = np.cumsum(self.values[..., ::-1] ** power, axis=-1)[..., ::-1]
-        return sums[..., : max_rank + 1]
+        powers = self.values if power == 1 else self.values**power
+        head, rest = powers[..., : max_rank + 1], powers[..., max_rank + 1 :]
+        return np.cumsum(head[..., ::-1], axis=-1)[..., ::-1] + rest.sum(axis=-1, keepdims=True)
 
     def __getitem__(self, replicate: int) -> "Spectrum":
         known = Needs.CORRELATION in self.offers
@@ -184,7 +186,7 @@ def descending(values: Array, count: int, rounding: float = 0.0) -> Array:
 def eigenvalues(gram: Array, count: int, rounding: float = 0.0) -> Array:
     """The `count` largest eigenvalues of a symmetric matrix, as `descending` leaves them."""
     with threads_for(len(gram)):
-        values = eigvalsh(gram.T, driver="ev", check_finite=False)
+        values = all_eigenvalues(gram.T)
     return read_only(descending(values, count, rounding))
 
 

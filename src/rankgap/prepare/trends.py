@@ -130,12 +130,17 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     if cells.sparse or rows.n < FEWEST_ROWS:
         return None
     columns, lines = evenly(rows.p, SAMPLE_COLUMNS), evenly(rows.n - 1, 4 * SAMPLE_ROWS)
-    now, after = rows[lines, columns], rows[lines + 1, columns]
-    paired = ~np.isnan(after - now)
+    now, after = np.split(rows[np.append(lines, lines + 1), columns], 2)
+    unpaired = np.isnan(change := after - now)
+    paired, centred = ~unpaired, now.copy()
+    change[unpaired] = centred[unpaired] = 0
     pairs = paired.sum(axis=0)
-    centred = now - now.sum(axis=0, where=paired) / np.maximum(pairs, 1)
-    steps, spread = (np.sum(x * x, axis=0, where=paired) for x in (after - now, centred))
+    centred -= centred.sum(axis=0) / np.maximum(pairs, 1)
+    centred[unpaired] = 0
+    steps, spread = (np.einsum("ij,ij->j", x, x) for x in (change, centred))
     smooth = (pairs >= FEWEST_ROWS - 1) & (steps < 2 * (1 - SMOOTH) * spread)
+    if smooth.sum() < 2:
+        return None
     smooth &= np.sum(np.diff(np.sort(now, axis=0), axis=0) > 0, axis=0) > MAX_LEVELS
     # A few slow series, as stationary economic panels have, are no reason to difference them all.
     slow = smooth & (steps * rows.n < WALK * spread)

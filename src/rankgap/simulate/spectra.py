@@ -8,10 +8,11 @@ spectrum by a fresh normal vector.
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.linalg import eigvalsh, eigvalsh_tridiagonal
+from scipy.linalg import eigvalsh_tridiagonal
 from scipy.linalg.blas import ssyrk
 from scipy.linalg.lapack import slauum
 
+from rankgap.core.algebra import all_eigenvalues
 from rankgap.core.arrays import Array
 from rankgap.core.streams import stream
 from rankgap.io.limits import check_decomposition
@@ -47,7 +48,7 @@ def _coloured(root: Array, big_n: int, rng: np.random.Generator) -> Array:
         gram, _ = slauum(factor.T, lower=True, overwrite_c=True)
     else:
         gram = ssyrk(1.0, factor.T, trans=True, lower=True)
-    return np.sort(np.abs(eigvalsh(gram, driver="ev", overwrite_a=True, check_finite=False)))
+    return np.sort(np.abs(all_eigenvalues(gram, overwrite=True)))
 
 
 def _white(short: int, long: int, rng: np.random.Generator) -> Array:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.linalg.blas import dgemm
 
 from rankgap.core.arrays import Array
 from rankgap.core.checks import whole_number
@@ -44,9 +45,8 @@ def spiked(
     if noise.white and not literal:
         # Over white noise the root differs from a multiple of I only on the spikes' own frame.
         frame, sigma = _rotation(p, blocks, r0, rng), np.sqrt(noise.top)
-        z += (z @ frame * (np.sqrt(top) / sigma - 1)) @ frame.T
-        z *= sigma
-        return z
+        added = z @ frame * (np.sqrt(top) - sigma)
+        return dgemm(1.0, frame, added.T, sigma, z.T, overwrite_c=True).T
     root = np.sqrt(np.append(top, noise.sample(p - r0, rng)))
     gamma = _rotation(p, blocks, p, rng)
     # Normal entries keep their law under Gamma, which saves one product.

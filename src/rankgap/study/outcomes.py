@@ -35,6 +35,7 @@ a `call`, the number of the first of them."""
 
 QUICK = 0.02  # seconds, below which a batch is timed again in parts
 PARTS = 5
+DISTURBED = 1.5  # times the quickest part, from which a part is timed again
 
 
 def run_method(
@@ -93,7 +94,11 @@ def _run_batch(method: Method, request: Request, kept: Kept, outcomes: np.ndarra
     if seconds < QUICK and len(outcomes) > PARTS:
         size = -(-len(outcomes) // PARTS)
         parts = [slice(start, start + size) for start in range(0, len(outcomes), size)]
-        timings = [(part, min(run(part)[1], run(part)[1])) for part in parts]
+        first = [run(part)[1] for part in parts]
+        timings = [
+            (part, own if own < DISTURBED * min(first[:-1]) else min(own, run(part)[1]))
+            for part, own in zip(parts, first, strict=True)
+        ]
     for part, seconds in timings:
         own = outcomes[part]
         own["seconds"], own["call"] = seconds / len(own), own["call"][0]

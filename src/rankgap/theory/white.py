@@ -1,12 +1,13 @@
 """White noise: its Marchenko-Pastur bulk, its Tracy-Widom edge, and its Wishart matrix."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaincinv
 
-from rankgap.core.arrays import Array
+from rankgap.core.arrays import Array, BoolArray
 
 
 def bulk_quantiles(upper: ArrayLike, ratio: ArrayLike) -> Array:
@@ -40,6 +41,11 @@ def wishart_factor(rng: np.random.Generator, df: int, p: int, dtype: Any = np.fl
     """Bartlett's upper triangular min(df, p) x p factor R: R'R has the law of Z'Z, Z of df rows."""
     m = min(df, p)
     factor = np.zeros((m, p), dtype)
-    factor[~np.tri(m, p, dtype=bool)] = rng.standard_normal(m * p - m * (m + 1) // 2, dtype)
+    factor[_above_diagonal(m, p)] = rng.standard_normal(m * p - m * (m + 1) // 2, dtype)
     np.fill_diagonal(factor, np.sqrt(rng.chisquare(df - np.arange(m))))
     return factor
+
+
+@lru_cache(maxsize=1)
+def _above_diagonal(m: int, p: int) -> BoolArray:
+    return ~np.tri(m, p, dtype=bool)
