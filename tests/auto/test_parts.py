@@ -56,7 +56,7 @@ def test_counts_are_told_from_answers_and_measurements():
 def test_the_logarithm_of_deep_counts_is_the_plain_one():
     rng = np.random.default_rng(0)
     counts = Rows(rng.poisson(rng.lognormal(8, 0.5, (50, 1)) * rng.lognormal(0, 1, 30)))
-    logged = Logarithm.of(counts)(counts).dense()
+    logged = Logarithm.fitted(counts)[1].dense()
     np.testing.assert_allclose(logged, np.log1p(counts.dense()), atol=0.01)
 
 

@@ -67,15 +67,19 @@ class Logarithm:
     slopes: Array
 
     @classmethod
-    def of(cls, counts: Rows | LargeRows) -> Self:
+    def fitted(cls, counts: Counts) -> tuple[Self, Counts]:
+        """The logarithm for these counts, and the counts after it."""
         totals = _totals(counts)
         total = float(np.exp(np.log(totals).mean()))
         slopes = counts.cellwise(lambda x, depth: x / (x + depth), totals / total).means()
         # In a column that is nearly all zeros, the term would be depth without any noise.
-        return cls(total, slopes * (slopes > RARE))
+        logarithm = cls(total, slopes * (slopes > RARE))
+        return logarithm, logarithm._at_depths(counts, totals / total)
 
     def __call__(self, counts: Counts) -> Counts:
-        depths = _totals(counts) / self.total
+        return self._at_depths(counts, _totals(counts) / self.total)
+
+    def _at_depths(self, counts: Counts, depths: Array) -> Counts:
         # NumPy's log1p is many times slower, and counts are too coarse to need it.
         logs = counts.cellwise(lambda x, depth: np.log(1 + x / depth), depths)
         return logs.plus(np.log(depths), self.slopes)

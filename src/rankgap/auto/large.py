@@ -135,8 +135,8 @@ def _are_counts(data: LargeSpectrum) -> bool:
 
 def _of_counts(data: LargeSpectrum) -> Leading:
     counts, damping = data.recorded, _damping(data.recorded)
-    logarithm = Logarithm.of(counts)
-    logs = logarithm(counts).held()
+    logarithm, logs = Logarithm.fitted(counts)
+    logs = logs.held()
     logged = _refined(logs, data, _equalised(logs, data, damping), columns=True)
     raw = _equalised(counts, data, damping)
     if raw.first_impression()[1] > 1:

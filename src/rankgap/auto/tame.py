@@ -60,8 +60,8 @@ def tame(spectrum: MatrixSpectrum, units: Units = "judge") -> Tamed:
     raw = _tame(spectrum, units)
     if counts is None:
         return raw
-    logarithm = Logarithm.of(counts)
-    rows = logarithm(counts).held()
+    logarithm, rows = Logarithm.fitted(counts)
+    rows = rows.held()
     logged = _tame(RowsSpectrum(rows.rescaled(centre=rows.means())), units)
     if logged.left_out.any() or stays_raw(_count_and_gap(raw), _count_and_gap(logged)):
         return raw
