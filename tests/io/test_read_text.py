@@ -106,6 +106,7 @@ SURROUNDINGS = {
     "r names": ("a\tb\tc\td\n" + body("\t", lambda i: f"car {i}"), "car 0"),
     "r subset": (labelled('""', lambda i: f'"{i * 7 % 13}"'), "identifiers"),
     "aligned names": ("   a  b  c  d\n" + body("   ", lambda i: f"New York{i}"), "New York0"),
+    "aligned names with a comma": ("   a  b  c  d\n" + body("   ", "Doe, Jo{}".format), "Doe, Jo0"),
     "pandas index": (labelled("", lambda i: i), "running numbers"),
     "pandas index twice": (labelled("Unnamed: 0", lambda i: 3 * i), "identifiers"),
     "running number": (labelled("k", lambda i: i + 1), "running numbers"),

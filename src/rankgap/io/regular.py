@@ -68,7 +68,8 @@ class Columns:
         if re.search(r'\0 +"|\n', "\0".join(["", *cells])):
             raise ValueError("the lines are not the rows")
         values = batch.select(plain.tolist()).to_tensor(null_to_nan=True).to_numpy()
-        if np.count_nonzero(np.isnan(values)) > sum(c.null_count for c in batch.columns):
+        unread = np.count_nonzero(np.isnan(values))
+        if unread and unread > sum(column.null_count for column in batch.columns):
             raise ValueError("nan is not the mark for a gap")
 
         (n, p), lines = batch.shape, np.arange(len(batch)) + 1

@@ -38,7 +38,8 @@ def find_separator(data: bytes, decimal: str | None) -> str:
     """The only mark that stands between values, unless another lines up the header and the rows."""
     text = b"\n".join(data[: 2**21].splitlines()[:200]).decode(errors="ignore")
     lines = _sample(text)
-    marks = ["\t", ";", "|", ALIGNED if _aligned(lines) else " ", ","]
+    spaces = ALIGNED if re.search(r"\S \S", text) and _aligned(lines) else " "
+    marks = ["\t", ";", "|", spaces, ","]
     if decimal == "," and not re.search(r'"\S*\d,\d', text):
         marks.remove(",")
     marks = [mark for mark in marks if any(mark in line for line in lines)]
@@ -118,6 +119,6 @@ def _cells(line: str, sep: str) -> list[str]:
 def _aligned(lines: list[str]) -> bool:
     """Whether single spaces fall inside names, because no two numbers are as close as that."""
     text = "\n".join(lines)
-    if ALIGNED not in text or not re.search(r"\S \S", text) or _TWO_NUMBERS.search(text):
+    if ALIGNED not in text or _TWO_NUMBERS.search(text):
         return False
     return len(_even(lines, ALIGNED)) >= len(_even(lines, " "))
