@@ -49,6 +49,8 @@ def measure():
     # Each pair of shapes is ten times the rows, or ten times the columns.
     for n, p in [(2000, 1000), (20_000, 1000), (200, 20_000), (200, 200_000), (2000, 2000)]:
         yield against_floor(f"default `estimate`, {n} x {p}", sample(n, p), LIMITS.get((n, p)))
+    wild = sample(200, 20_000) + np.random.default_rng(0).standard_t(3, (200, 20_000))
+    yield against_floor("default `estimate`, 200 x 20000 with heavy tails", wild)
     thin = sparse.random_array((20_000, 2000), density=0.02, rng=0, format="csr")
     yield against_floor("default `estimate`, sparse 20000 x 2000", thin)
     yield against_floor("default `estimate`, 300 x 20", sample(300, 20))

@@ -26,6 +26,9 @@ _MISSING = {
 _DIGITS = r"[-+]?(?:(?:\d++(?:{0}\d*+)?|{0}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))"
 PLAIN = {mark: re.compile(_DIGITS.format(re.escape(mark))) for mark in ".,"}
 """For each decimal mark, numbers as programs write them."""
+_SIMPLE = {
+    mark: re.compile(rf"[$€£]?({own.pattern})(?:(?<=\d) ?[%€])?") for mark, own in PLAIN.items()
+}
 
 FLAG = r" +\(?[bcdefimnprsuvz]{1,3}\)?"  # Eurostat's: break, estimate, provisional and so on
 LETTER = r"[^\s!-@\[-`{-~]"  # or a sign outside ASCII, as in °C
@@ -49,8 +52,8 @@ _SAMPLE = 5000  # cells that the decimal mark is judged by
 
 def number(text: str, decimal: str) -> float:
     """The value of a cell that has no spaces around it, or NaN if it is not a number."""
-    if PLAIN[decimal].fullmatch(text):
-        return float(text.replace(",", "."))
+    if match := _SIMPLE[decimal].fullmatch(text):
+        return float(match[1].replace(",", "."))
     if _NAME_OR_DATE.match(text):  # only to save time
         return math.nan
     match = _ORNATE.fullmatch(text if decimal == "." else text.translate(_EXCHANGE))
