@@ -13,6 +13,7 @@ SECTIONS = (
     "questionnaires",
     "diagnosis",
     "large",
+    "paths",
 )
 # "atlas" runs only when it is named: it takes minutes, and 5 GB of memory and of disk.
 
