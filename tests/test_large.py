@@ -151,7 +151,7 @@ def test_other_methods_are_skipped_unless_they_are_named(large):
     default, named = rankgap.estimate(x), rankgap.estimate(x, methods=["auto", "ic2", "ed"])
     assert default.answers["ic2"].skipped
     assert default.ranks["ic2"] is None
-    assert "They run when they are named" in default.notes[-1]
+    assert "They run when named in methods=" in default.notes[-1]
     assert named.ranks == exact.ranks | {"auto": 3}
     np.testing.assert_allclose(named.eigenvalues, exact.eigenvalues)
     assert rankgap.estimate(x, options={"pc1": {"noise": 1.0}}).ranks["pc1"] == 3
@@ -245,6 +245,32 @@ def test_the_transformer_gives_the_same_scores_for_any_rows(large, scale):
     dense = x.toarray()[:, x.sum(axis=0) > 0]
     values = np.linalg.eigvalsh(np.corrcoef(dense.T) if scale else np.cov(dense.T))[::-1]
     np.testing.assert_allclose(pca.explained_variance_, values[: pca.n_components_], rtol=1e-3)
+
+
+@pytest.mark.parametrize("declared", [False, True])
+@pytest.mark.parametrize("scale", [None, False])
+def test_the_transformer_takes_what_estimate_takes(large, tmp_path, monkeypatch, declared, scale):
+    anndata, array = pytest.importorskip("anndata"), pytest.importorskip("dask.array")
+    if declared:
+        large()
+    x = cells(0, 300, 200)
+    expected = rankgap.AutoPCA(scale=scale).fit_transform(x)[:, :5]
+    monkeypatch.setattr(stored, "_LOADED_SHARE", 0)
+    chunked = array.from_array(sparse.csr_matrix(x), chunks=(150, -1), asarray=False)
+    forms = [anndata.AnnData(x), rankgap.as_table(x), chunked, *stored_forms(x, tmp_path)]
+    for data in forms:
+        scores = rankgap.AutoPCA(scale=scale).fit_transform(data)[:, :5]
+        np.testing.assert_allclose(scores, expected, atol=0.02 * expected.std())
+
+
+def test_the_transformer_refuses_missing_cells_that_it_has_not_loaded():
+    array = pytest.importorskip("dask.array")
+    x = factors(np.random.default_rng(0), 100, 20, 2)
+    pca = rankgap.AutoPCA().fit(x)
+    x[3, 4] = np.nan
+    for call in (pca.transform, pca.fit):
+        with pytest.raises(rankgap.InputError, match="no missing"):
+            call(array.from_array(x))
 
 
 def test_solutions_match_the_exact_ones(large, tmp_path):

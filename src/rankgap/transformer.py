@@ -12,6 +12,9 @@ from rankgap.core.checks import whole_number
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
+from rankgap.io.objects import as_table
+from rankgap.io.stored import Stored, is_a, matrix_of
+from rankgap.io.table import Table
 from rankgap.methods.registry import find
 from rankgap.prepare.large.rows import LargeRows
 from rankgap.prepare.large.runs import Runs
@@ -22,6 +25,8 @@ try:
     from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError("AutoPCA needs scikit-learn; install rankgap's `sklearn` extra") from error
+
+_INCOMPLETE = "AutoPCA takes no missing or infinite cells; fill them first, or use rankgap.fit."
 
 
 class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -86,13 +91,8 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Count the components of X, and find them."""
-        X = validate_data(
-            self,
-            X,
-            accept_sparse=("csr", "csc"),
-            dtype=(np.float64, np.float32),
-            ensure_min_samples=3,
-            ensure_min_features=2,
+        X = self._validated(
+            X, dtype=(np.float64, np.float32), ensure_min_samples=3, ensure_min_features=2
         )
         fewest = whole_number("min_components", self.min_components, 0)
         request = pipeline.Request(
@@ -105,6 +105,8 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             transform="none",
         )
         prepared = pipeline.prepare(X, request)
+        if prepared.filled:
+            raise InputError(_INCOMPLETE)
         self.result_ = result_of(prepared, request, pipeline.answer(prepared, request))
         (answer,) = self.result_.answers.values()
         if answer.rank is None:
@@ -137,13 +139,24 @@ class AutoPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Array:
         """The scores of the rows of X."""
         check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse=("csr", "csc"), reset=False)
-        return self._scores(self._rows(X))
+        scores = self._scores(self._rows(self._validated(X, reset=False)))
+        if not np.isfinite(scores).all():
+            raise InputError(_INCOMPLETE)
+        return scores
 
     def inverse_transform(self, X: Any) -> Array:
         """The rows that these scores predict, by least squares on the training data."""
         check_is_fitted(self)
         return check_array(X, ensure_min_features=0) @ self._slopes + self._means
+
+    def _validated(self, X: Any, **checks: Any) -> Any:
+        """scikit-learn's checks, on the matrix of a Table or AnnData. A stored one is not read."""
+        own = isinstance(X, Table) or is_a(X, "anndata", "AnnData")
+        X = as_table(X).values if own else matrix_of(X)
+        stored = isinstance(X, Stored)
+        return validate_data(
+            self, X, skip_check_array=stored, accept_sparse=("csr", "csc"), **checks
+        )
 
     def _cells(self, X: Any, columns: IntArray | None) -> Any:
         if not self._compress:
@@ -190,7 +203,7 @@ def _ordinary_axes(
     means = Rows(X).means()
     rows = Rows(X).rescaled(centre=means)
     spread = np.sqrt(rows.squares() / (rows.n - 1))
-    varies = spread > 8 * np.finfo(X.dtype).eps * np.abs(means)
+    varies = spread > 8 * np.finfo(X.dtype if X.dtype.kind == "f" else float).eps * np.abs(means)
     scale = np.where(varies & scaled, spread, 1.0)
     spectrum = RowsSpectrum(rows.rescaled(scale=scale))
     return Axes(spectrum.components(min(count, spectrum.nonzero)), scale, None), np.arange(rows.p)

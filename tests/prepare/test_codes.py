@@ -7,6 +7,7 @@ import pytest
 import rankgap
 from rankgap import InputError
 from rankgap.pipeline import Request, prepare
+from rankgap.prepare.codes import _is_customary
 from samples import items, loaded, right_in
 
 
@@ -81,3 +82,10 @@ CLEAN = {
 @pytest.mark.parametrize("name", CLEAN)
 def test_no_code_is_seen_where_there_is_none(name):
     assert not any(holes(CLEAN[name](np.random.default_rng(seed))).any() for seed in range(10))
+
+
+def test_fractions_near_a_large_code_are_not_that_code():
+    near = np.array([99_999_999.3, 1e8 + 0.7, 99_999_999, 1e8, 999_999.99, -99.989998])
+    assert _is_customary(near).tolist() == [False, False, True, True, True, True]
+    x = loaded(np.random.default_rng(0), 100, 400)
+    assert rankgap.estimate(x + 1e8).rank == rankgap.estimate(x).rank == 3

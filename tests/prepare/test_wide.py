@@ -66,3 +66,14 @@ def test_a_late_recommendation_does_not_read_the_callers_array():
     result = rankgap.estimate(x, methods="ic2")
     x[:] = np.random.default_rng(0).standard_normal(x.shape)
     assert result.rank == 4
+
+
+@pytest.mark.parametrize("size", [1e3, 1e9, 1e14])
+@pytest.mark.parametrize("p", [300, P])
+def test_wild_cells_of_any_size_are_pulled_in(size, p):
+    rng = np.random.default_rng(0)
+    x, hit = rng.standard_normal((N, p)), np.arange(p // 30)
+    x[hit % 3, hit] = size * rng.uniform(1, 2, len(hit))
+    result = rankgap.estimate(x)
+    assert result.rank == result.detectable == 0
+    assert any("wild" in note for note in result.notes)

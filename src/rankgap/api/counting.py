@@ -127,7 +127,8 @@ def estimate(
         prepared = pipeline.prepare(data, request, cov=cov, eigenvalues=eigenvalues, n=n, p=p)
         answers = {}
         for name, run in pipeline.runs(prepared, request).items():
-            progress(f"running {name}")
+            if not (prepared.large and request.skips_if_large(name)):
+                progress(f"running {name}")
             answers[name] = run()
         return result_of(prepared, request, answers)
 

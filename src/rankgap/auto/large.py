@@ -70,11 +70,14 @@ class Leading:
     def first_impression(self) -> tuple[int, float]:
         """The same from rough eigenvalues, with no gap unless a bulk follows their last cliff."""
         values, count = self.solver.values, self.last_cliff()
-        return count, _gap(values, count) if values[count] <= CLIFF * values[count + 3] else 1.0
+        bulk = values[count : count + 4]
+        return count, _gap(values, count) if bulk[0] <= CLIFF * bulk[-1] else 1.0
 
     def last_cliff(self) -> int:
         """How many eigenvalues come before the last cliff, among those that are roughly known."""
         values = self.solver.values[: self.solver.known(ROUGH)]
+        if not self._noiseless:  # the smallest eigenvalues of noise lie far apart too
+            values = values[: self.solver.size // 2]
         above = values > self._white_edges(values)
         return int(last_true((values[:-1] > CLIFF * values[1:]) & above[:-1]))
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from rankgap.core.arrays import Array, IntArray
+from rankgap.core.arrays import Array, BoolArray, IntArray
 from rankgap.core.rows import HELD_CELLS, Index, Rows
+from rankgap.core.spectrum import EPS
 
 LIMIT = 5.0  # spreads from the centre
 NORMAL_SPREAD = np.sqrt(np.pi / 2)  # standard deviation over mean absolute deviation
@@ -32,7 +33,8 @@ def clip_wild_cells(rows: Rows, rough: Rows | None = None) -> tuple[Rows, int]:
         if harmless(ratios[ratios > 1]):
             return rows, 0
     # Where most cells are the same, as in sparse counts, the others are the data.
-    spread[_mostly_tied(rough or rows)] = np.inf
+    usual, tied = _usual_cells(rows)
+    spread[tied] = np.inf
     if np.isinf(spread[far]).all():
         return rows, 0
     limit, excess = _row_limits(rough or rows, spread)
@@ -41,14 +43,14 @@ def clip_wild_cells(rows: Rows, rough: Rows | None = None) -> tuple[Rows, int]:
 
     def moments(block: Array, i: slice, j: slice) -> list[Array]:
         tame = np.abs(block) <= limit[i, None] * spread[j]
-        kept = block * tame
+        kept = (block - usual[j]) * tame
         return [tame.sum(axis=0), kept.sum(axis=0), np.einsum("ij,ij->j", kept, kept)]
 
     # The wild cells have dragged the centres and spreads, so take both again without them.
     count, total, squares = rows.column_sums(moments, 3)
-    centre = total / count
-    variance = squares / count - centre**2
-    measured = np.isfinite(spread) & (variance > 1e-13 * centre**2)
+    shift = total / count
+    centre, variance = usual + shift, squares / count - shift**2
+    measured = np.isfinite(spread) & (variance > 1e-13 * shift**2 + (10 * EPS * centre) ** 2)
     spread = np.sqrt(np.where(measured, variance, np.inf))
     rows = rows.rescaled(centre=centre)
     limit, excess = _row_limits(rows, spread)
@@ -77,15 +79,15 @@ def _sizes(rows: Rows) -> tuple[Array, Array]:
     return total * (NORMAL_SPREAD / rows.n), largest
 
 
-def _mostly_tied(rows: Rows) -> IntArray:
-    """The columns in which three quarters of the cells equal the median of a sample of them."""
-    sample = Rows(rows, lines=np.arange(0, rows.n, max(rows.n // 50, 1))).dense(rows.dtype)
+def _usual_cells(rows: Rows) -> tuple[Array, BoolArray]:
+    """The median of a sample of each column, and whether three quarters of the column equal it."""
+    sample = Rows(rows, lines=np.arange(0, rows.n, max(rows.n // 50, 1))).dense()
     sample.sort(axis=0)
-    usual = sample[len(sample) // 2]
-    if not len(likely := np.flatnonzero(np.mean(sample == usual, axis=0) > 0.25)):
-        return likely
+    usual = sample[len(sample) // 2].copy()
+    if not (tied := np.mean(sample == usual, axis=0) > 0.25).any():
+        return usual, tied
     ties = rows.column_sums(lambda block, i, j: np.count_nonzero(block == usual[j], axis=0))
-    return np.flatnonzero(ties > 0.75 * rows.n)
+    return usual, ties > 0.75 * rows.n
 
 
 def _row_limits(rows: Rows, spread: Array) -> tuple[Array, Array]:

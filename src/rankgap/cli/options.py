@@ -81,7 +81,7 @@ def read(
 
 def flag(name: str, value: object) -> str:
     """A keyword of the library as the command line spells it."""
-    name = name.replace("_", "-")
+    name = "method" if name == "methods" else name.replace("_", "-")
     if isinstance(value, bool):
         return f"--{name}" if value else f"--no-{name}"
     return f"--{name}" if value is None else f"--{name} {value}"

@@ -43,13 +43,13 @@ def check_decomposition(n: int, p: int) -> None:
 def decomposition_obstacle(n: int, p: int) -> str | None:
     """Why all the eigenvalues of such a matrix cannot be had, if they cannot."""
     needed = 8 * GRAM_COPIES * min(n, p) ** 2
-    size = f"would need {needed / 1e9:,.1f} GB of memory"
+    size = f"would need {_gigabytes(needed)} of memory"
     if min(n, p) > MAX_SIDE:
         return f"{size}, and the limit on its smaller side is {MAX_SIDE:,}"
     if n * p > MAX_PRODUCT:
         return f"{size} and hours, and the limit is {MAX_PRODUCT:.0e} cells"
     if needed > 1e8 and needed > (limit := memory_limit()):
-        return f"{size}, and this process may use {limit / 1e9:.1f} GB"
+        return f"{size}, and this process may use {_gigabytes(limit)}"
     return None
 
 
@@ -63,9 +63,13 @@ def check_leading(n: int, p: int, *, sparse: bool) -> None:
     needed = BYTES_PER_LINE * (n + p)
     if needed > 1e8 and needed > (limit := memory_limit()):
         raise InputError(
-            f"The components of a {n:,} x {p:,} matrix would need {needed / 1e9:,.1f} GB of "
-            f"memory, and this process may use {limit / 1e9:.1f} GB; use fewer rows or columns."
+            f"The components of a {n:,} x {p:,} matrix would need {_gigabytes(needed)} of "
+            f"memory, and this process may use {_gigabytes(limit)}; use fewer rows or columns."
         )
+
+
+def _gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.{1 if size >= 1e9 else 3}f} GB"
 
 
 def memory_limit() -> int:

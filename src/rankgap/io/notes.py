@@ -208,7 +208,10 @@ class ChosenLayer(Note):
 
     def __str__(self) -> str:
         known = listing([quoted(name) for name in self.layers])
-        return f"Read {quoted(self.name)} of {known}; {option('layer')} chooses another."
+        return (
+            f"Read the matrix {quoted(self.name)}. To choose among {known}, "
+            f"read the data with {option('layer')}."
+        )
 
 
 class Triangle(Note):

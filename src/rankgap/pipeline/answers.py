@@ -9,7 +9,7 @@ import numpy as np
 from rankgap.core.arrays import IntArray
 from rankgap.core.selection import Selection
 from rankgap.core.spectrum import Needs, Spectrum
-from rankgap.errors import CannotAnswer, InputError
+from rankgap.errors import CannotAnswer, InputError, option
 from rankgap.io.limits import decomposition_obstacle
 from rankgap.methods.auto import Recommendation
 from rankgap.methods.registry import Method, find
@@ -19,7 +19,6 @@ from rankgap.prepare.large.spectrum import LargeSpectrum
 from rankgap.prepare.prepared import Prepared
 
 NO_ANSWER = -1
-_SLOW = "the whole spectrum, which is slow to find in data this large. They run when they are named"
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,8 @@ def _answer(method: Method, matrices: Matrices, seed: int) -> Answer:
     request = matrices.request
     if (large := matrices.prepared.large) and request.skips_if_large(method.name):
         obstacle = decomposition_obstacle(large.n, large.p)
-        why = f"the whole spectrum, which {obstacle}" if obstacle else _SLOW
+        slow = f"is slow to find in data this large. They run when named in {option('methods')}"
+        why = f"the whole spectrum, which {obstacle or slow}"
         return Answer(
             method.name, method.question, None, f"skipped for want of {why}", skipped=True
         )

@@ -26,7 +26,8 @@ _REPEATS = [int(digit * count) for digit in "678" for count in range(2, 7)]
 _DECIMALS = [10**digits - 10.0**-places for digits in range(1, 7) for places in (1, 2, 3)]
 _FILLERS = [999.25, 32767, 32768, 65535, 2**31, 1e20, 1e30, 1e35, 9.96921e36, 3.4028234e38]
 _LARGE = np.array([*_NINES, *_REPEATS, *_DECIMALS, *_FILLERS])
-CUSTOMARY = np.sort(np.r_[_LARGE, -_LARGE, 7:10, -9:0]).astype(np.float32)
+_EXACT = np.sort(np.r_[_LARGE, -_LARGE, 7:10, -9:0])
+CUSTOMARY = _EXACT.astype(np.float32)
 
 
 class GuessedCodes(Note):
@@ -89,7 +90,11 @@ def without_codes(cells: Cells, *, refuse: bool) -> Cells:
 def _is_customary(values: Array) -> BoolArray:
     with np.errstate(over="ignore"):
         single = values.astype(np.float32)
-    return CUSTOMARY[np.searchsorted(CUSTOMARY[:-1], single)] == single
+    found = CUSTOMARY[np.searchsorted(CUSTOMARY[:-1], single)] == single
+    # Single precision also rounds every fraction near a large code to that code.
+    if (coarse := found & (np.abs(values) > 2**17) & (values != single)).any():
+        found[coarse] = is_whole(values[coarse]) | np.isin(values[coarse], _EXACT)
+    return found
 
 
 def _customary_heaps(
