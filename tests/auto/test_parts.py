@@ -6,6 +6,7 @@ import pytest
 from rankgap.auto import shapes
 from rankgap.auto.components import Decomposition
 from rankgap.auto.counts import Logarithm, as_counts
+from rankgap.auto.leverage import long_leverages, whitener
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.simulate.populations import draw_rows
@@ -81,3 +82,13 @@ def test_a_composite_factor_lands_at_its_margin(keys):
     setting = Setting(600, 200, 1, "composite", margin=2, **keys)
     tops = [np.linalg.svd(draw_rows(setting, 0, i), compute_uv=False)[:2] for i in range(8)]
     assert np.mean([(first / second) ** 2 for first, second in tops]) == pytest.approx(2, rel=0.08)
+
+
+@pytest.mark.parametrize("shape", [(300, 70), (70, 300), (700, 520), (520, 700)])
+def test_leverages_are_the_diagonal_of_the_ridge_hat_matrix(shape):
+    spectrum = RowsSpectrum.of(factor_data(*shape, 2))
+    x = spectrum.rows.dense() / np.sqrt(shape[0] - 1)
+    x = x if spectrum.rows.tall else x.T
+    expected = np.sum(x.T * np.linalg.solve(x.T @ x + 0.7 * np.eye(x.shape[1]), x.T), axis=0)
+    found = long_leverages(spectrum.rows, whitener(spectrum.gram, 0.7))
+    np.testing.assert_allclose(found, expected, rtol=1e-4 if min(shape) > 512 else 1e-9)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 from scipy.linalg.lapack import dormqr, dsterf, dsytrd
 
+from rankgap.core.algebra import reduction_work
 from rankgap.core.arrays import Array
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum, Spectrum, descending
 
@@ -12,7 +13,7 @@ class Decomposition:
     """A Gram matrix in tridiagonal form, which is nearly all the work of either result."""
 
     def __init__(self, matrix: MatrixSpectrum) -> None:
-        self.matrix, work = matrix, 32 * len(matrix.gram)
+        self.matrix, work = matrix, reduction_work(matrix.gram)
         packed, self._diagonal, self._beside, self._tau, _ = dsytrd(matrix.gram.T, True, work)
         self._reflectors = packed[1:, :-1]
         roots = dsterf(self._diagonal, self._beside)[0]
@@ -29,7 +30,8 @@ class Decomposition:
             check_finite=False,
             lapack_driver="stemr",  # inverse iteration, the default, can fail on ties
         )[1][:, ::-1]
-        vectors[1:] = dormqr("L", "N", self._reflectors, self._tau, vectors[1:], 64 * count)[0]
+        work = 64 * (count + 65)  # with less, LAPACK applies one reflector at a time
+        vectors[1:] = dormqr("L", "N", self._reflectors, self._tau, vectors[1:], work)[0]
         if not isinstance(self.matrix, RowsSpectrum):
             return vectors, None
         rows = self.matrix.rows

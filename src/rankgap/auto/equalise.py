@@ -17,7 +17,7 @@ from rankgap.auto.leverage import (
 from rankgap.core.arrays import Array
 from rankgap.core.rows import Rows, evenly
 from rankgap.core.spectrum import MatrixSpectrum, RowsSpectrum
-from rankgap.core.threads import own_threads
+from rankgap.core.threads import threads_for
 
 MAX_PASSES = 12
 SETTLED = 0.1  # a change in log variance too small to move the edge
@@ -88,8 +88,8 @@ def _columns_move(rows: Rows, inverse: Array, last_step: Array) -> bool:
     sample, moved = evenly(rows.p, SAMPLE), np.abs(np.log(last_step))
     ends = np.argpartition(moved, -SAMPLE // 2)[-SAMPLE // 2 :]
     chosen = np.union1d(sample, ends)
-    with own_threads():
-        noise = odds(whitened_squares(rows[:, chosen], inverse.astype(rows.dtype)) / (rows.n - 1))
+    with threads_for(rows.n):
+        noise = odds(whitened_squares(rows[:, chosen], inverse) / (rows.n - 1))
     return moves(noise / np.median(noise[np.isin(chosen, sample)]))
 
 

@@ -64,7 +64,7 @@ class Leading:
 
     def count_and_gap(self) -> tuple[int, float]:
         spectrum = self.spectrum
-        count = spectrum.nonzero if self._noiseless else heights(spectrum).rank
+        count = spectrum.nonzero if self.noiseless else heights(spectrum).rank
         return count, _gap(spectrum.values, count)
 
     def first_impression(self) -> tuple[int, float]:
@@ -76,7 +76,7 @@ class Leading:
     def last_cliff(self) -> int:
         """How many eigenvalues come before the last cliff, among those that are roughly known."""
         values = self.solver.values[: self.solver.known(ROUGH)]
-        if not self._noiseless:  # the smallest eigenvalues of noise lie far apart too
+        if not self.noiseless:  # the smallest eigenvalues of noise lie far apart too
             values = values[: self.solver.size // 2]
         above = values > self._white_edges(values)
         return int(last_true((values[:-1] > CLIFF * values[1:]) & above[:-1]))
@@ -88,7 +88,7 @@ class Leading:
         return (self.solver.trace - np.cumsum(values)) / p * (1 + np.sqrt(p / n)) ** 2
 
     @property
-    def _noiseless(self) -> bool:
+    def noiseless(self) -> bool:
         return not self.solver.values[-1]
 
     def _first(self, count: int) -> Spectrum:
@@ -96,7 +96,7 @@ class Leading:
 
     def _wanted(self, tolerance: float) -> int:
         """The edge test covers the upper half of the eigenvalues that it is given."""
-        if self._noiseless:
+        if self.noiseless:
             return len(self.solver.values)
         found, most = self.last_cliff(), min(self.solver.size // 2, MOST)
         while True:
@@ -195,7 +195,7 @@ def _refined(rows: LargeRows, data: LargeSpectrum, first: Leading, *, columns: b
     """Where strong factors are part of the variance, start again with each line's noise."""
     solver, count = first.solver, first.last_cliff()
     signal = solver.values[:count] - solver.values[count]
-    if solver.complete or signal.sum() < EXPLAINED * solver.trace:
+    if first.noiseless or signal.sum() < EXPLAINED * solver.trace:
         return first
     vectors, scores = solver.components(count)
     squares, scale = solver.rows.row_squares(), first.scale

@@ -46,15 +46,21 @@ def inverse_diagonal(factor: Array) -> Array:
     return np.einsum("ij,ij->j", inverse, inverse)
 
 
+def reduction_work(matrix: Array) -> int:
+    """The workspace for a reduction to tridiagonal form, which sets the width of its panels.
+
+    Narrower ones than LAPACK's 32 are faster. In single precision they would round differently
+    enough to change a study's ranks.
+    """
+    return len(matrix) * (16 if len(matrix) <= 1500 and matrix.dtype == np.float64 else 32)
+
+
 def all_eigenvalues(matrix: Array, *, overwrite: bool = False) -> Array:
     """Of the symmetric matrix in the lower triangle: ascending, and in its own precision."""
-    if (size := len(matrix)) == 1:
+    if len(matrix) == 1:
         return matrix[0].copy()
     reduce, solve = lapack.get_lapack_funcs(("sytrd", "sterf"), (matrix,))
-    # Panels narrower than LAPACK's 32 are faster. In single precision they would round differently
-    # enough to change a study's ranks.
-    panel = 16 if size <= 1500 and matrix.dtype == np.float64 else 32
-    values, failed = solve(*reduce(matrix, True, panel * size, overwrite)[1:3])
+    values, failed = solve(*reduce(matrix, True, reduction_work(matrix), overwrite)[1:3])
     if failed:
         raise np.linalg.LinAlgError("the eigenvalues did not converge")
     return values
