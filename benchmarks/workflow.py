@@ -70,8 +70,8 @@ def measure():
         cells = pd.read_csv(folder / "results/accuracy.csv", keep_default_na=False)
         cells = cells.drop_duplicates(["table", "setting"])
         agree = pd.read_csv(folder / "results/reproduction.csv")["agrees"].all()
-        yield faster(work, "literal draws", used.cpu, extrapolated(literal, cells, 2), 15, agree)
-        yield faster(work, "direct NumPy draws", used.cpu, extrapolated(direct, cells, 8), 2)
+        yield faster(work, "literal draws", used.cpu, extrapolated(literal, cells, 2), 22.7, agree)
+        yield faster(work, "direct NumPy draws", used.cpu, extrapolated(direct, cells, 8), 2.7)
         busy = used.cpu / used.wall
         yield Row(
             "its wall time", f"{used.wall:.0f} s", f"{busy:.2f} cores busy", "1.8", busy > 1.8

@@ -9,7 +9,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -131,23 +131,24 @@ def _single_spaced(data: bytes) -> bool:
 
 def _parts(text: _Text, head: Rows, decimal: str) -> Iterator[Grid]:
     """The head, the middle a block at a time, and the tail."""
-    yield Grid.of(head, decimal, "line")
     cuts, tail = [text.file.tell()], len(text.data) - _TAIL_BYTES
     last = text.data.rfind(b"\n", 0, max(tail, 0)) + 1
     while cuts[-1] < last:
         cuts.append(min(text.line_end(cuts[-1] + _PART_BYTES, _PART_LINES), last))
-    if spans := list(pairwise(cuts)):
-        from rankgap.io.regular import Columns
+    with ThreadPoolExecutor(_THREADS) as pool:
+        parts: Iterable[Grid | None] = ()
+        if spans := list(pairwise(cuts)):
+            from rankgap.io.regular import Columns
 
-        read, data = Columns.under(head, text.sep, decimal).read, memoryview(text.data)
-        with ThreadPoolExecutor(_THREADS) as pool:
+            read, data = Columns.under(head, text.sep, decimal).read, memoryview(text.data)
             parts = pool.map(read, (data[start:stop] for start, stop in spans))
-            for (start, stop), part in zip(spans, parts, strict=True):
-                # A block that starts inside quotation marks may look regular by chance.
-                if part is None or start != text.file.tell():
-                    yield Grid.of(text.rows(stop), decimal, "line")
-                    continue
-                yield replace(part, lines=text.line + part.lines)
-                text.line += len(part.lines)
-                text.file.seek(stop)
+        yield Grid.of(head, decimal, "line")
+        for (start, stop), part in zip(spans, parts, strict=True):
+            # A block that starts inside quotation marks may look regular by chance.
+            if part is None or start != text.file.tell():
+                yield Grid.of(text.rows(stop), decimal, "line")
+                continue
+            yield replace(part, lines=text.line + part.lines)
+            text.line += len(part.lines)
+            text.file.seek(stop)
     yield Grid.of(text.rows(len(text.data)), decimal, "line")
