@@ -65,6 +65,7 @@ rule studies:
 onstart:
     provenance.record(project.config)
     lift_rate_limit(workflow)
+    spare_collector()
     display.start()
 
 

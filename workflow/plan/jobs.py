@@ -4,6 +4,7 @@ Most jobs take milliseconds, far less than starting Python and importing NumPy. 
 once. It also gives each job one BLAS thread, so that results do not depend on the core count.
 """
 
+import gc
 import os
 import runpy
 from collections.abc import Callable
@@ -76,6 +77,12 @@ def lift_rate_limit(workflow: Any) -> None:
     """
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
+
+
+def spare_collector() -> None:
+    """The plan lives as long as the run, so the garbage collector need not search it again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _worker() -> ProcessPoolExecutor:

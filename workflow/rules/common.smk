@@ -8,7 +8,7 @@ runpy.run_path(str(RULES.parent / "load.py"))
 from rankgap_workflow.plan import provenance
 from rankgap_workflow.plan.datasets import Datasets
 from rankgap_workflow.plan.folders import Folders
-from rankgap_workflow.plan.jobs import Job, lift_rate_limit
+from rankgap_workflow.plan.jobs import Job, lift_rate_limit, spare_collector
 from rankgap_workflow.plan.leagues import Leagues
 from rankgap_workflow.plan.lrt_paper import LRTPaper
 from rankgap_workflow.plan.progress import Display, warn_of_leftovers

@@ -1,5 +1,6 @@
 """A worker process: it starts once, and then runs one script after another."""
 
+import gc
 import json
 import os
 import sys
@@ -25,6 +26,8 @@ _before_rename: list[Callable[[], None]] = []
 def start(parent: int, own_files: Sequence[tuple[Path, Sequence[Path]]]) -> None:
     """Watch from the library's first import, and load the user's files."""
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    # Imports and figures make many lasting objects, so full collections are made rare.
+    gc.set_threshold(700, 10, 200)
     LOADS.watch()
     sys.addaudithook(_on_rename)
     from . import own_code

@@ -37,6 +37,7 @@ OWN_COLOURS = ("#EE3377", "#8C510A", "#33BBCC", "#66AA00", "#7744CC", "#BB0000")
 RC: Any = {
     "font.size": 9,
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,  # finding each title's place would measure all the ticks at every draw
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
