@@ -24,7 +24,8 @@ def without_repeats(cells: Cells) -> Cells:
     if cells.sparse:
         return cells
     rows, whole = cells.rows, slice(None)
-    if _common(_prints(rows[evenly(rows.n, GLANCE), whole].T, np.arange(min(rows.n, GLANCE)))):
+    first = rows[evenly(rows.n, GLANCE), whole]
+    if _may_repeat(first[0]) and _common(_prints(first.T, np.arange(len(first)))):
         parts = ((block.T, j, np.arange(rows.n)[i]) for block, i, j in rows.blocks())
         if (kept := _originals(parts, rows.p)) is not None:
             copies = np.setdiff1d(np.arange(rows.p), kept)
@@ -32,7 +33,9 @@ def without_repeats(cells: Cells) -> Cells:
     rows = cells.rows
     glance = rows.subset(evenly(rows.p, GLANCE))
     places = np.arange(glance.p)
-    seen = [_prints(x, places) for x, _, _ in glance.blocks()] if glance.tall else []
+    # Stored rows cost a pass, however few of their columns are read.
+    likely = glance.tall and (rows.depth or _may_repeat(rows[whole, :1]))
+    seen = [_prints(x, places) for x, _, _ in glance.blocks()] if likely else []
     if seen and _common(np.concatenate(seen)):
         parts = ((block, i, np.arange(rows.p)[j]) for block, i, j in rows.blocks())
         if (kept := _originals(parts, rows.n)) is not None:
@@ -51,6 +54,11 @@ def _originals(parts: Iterable[tuple[Array, slice, IntArray]], count: int) -> In
     almost = len(first) - len(np.unique(most))
     copied = _common(most + rest) and almost <= BY_CHANCE * np.sum(sizes > 1)
     return np.sort(first) if copied else None
+
+
+def _may_repeat(cells: Array) -> bool:
+    """Whether one cell of each line leaves room for copies to be common, as fractions seldom do."""
+    return len(np.unique(cells)) * (1 + HARMFUL) <= cells.size
 
 
 def _common(prints: IntArray) -> bool:
