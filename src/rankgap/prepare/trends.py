@@ -130,17 +130,14 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     if cells.sparse or rows.n < FEWEST_ROWS:
         return None
     columns, lines = evenly(rows.p, SAMPLE_COLUMNS), evenly(rows.n - 1, 4 * SAMPLE_ROWS)
-    now, after = np.split(rows[np.append(lines, lines + 1), columns], 2)
-    unpaired = np.isnan(change := after - now)
-    paired, centred = ~unpaired, now.copy()
-    change[unpaired] = centred[unpaired] = 0
-    pairs = paired.sum(axis=0)
-    centred -= centred.sum(axis=0) / np.maximum(pairs, 1)
-    centred[unpaired] = 0
-    steps, spread = (np.einsum("ij,ij->j", x, x) for x in (change, centred))
-    smooth = (pairs >= FEWEST_ROWS - 1) & (steps < 2 * (1 - SMOOTH) * spread)
-    if smooth.sum() < 2:
-        return None
+    # Many columns must be smooth for anything to be done, so a quarter of them mostly settles it.
+    quarter = columns[evenly(len(columns), SAMPLE_COLUMNS // 4)]
+    for chosen in (quarter, columns) if len(columns) > 2 * len(quarter) else (columns,):
+        now, after = np.split(rows[np.append(lines, lines + 1), chosen], 2)
+        steps, spread, paired = _steps_and_spread(now, after)
+        smooth = (paired.sum(axis=0) >= FEWEST_ROWS - 1) & (steps < 2 * (1 - SMOOTH) * spread)
+        if not smooth.any():
+            return None
     smooth &= np.sum(np.diff(np.sort(now, axis=0), axis=0) > 0, axis=0) > MAX_LEVELS
     # A few slow series, as stationary economic panels have, are no reason to difference them all.
     slow = smooth & (steps * rows.n < WALK * spread)
@@ -163,6 +160,16 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     np.log(levels, out=levels, where=logged[columns])
     persistence = max(STEADY**stride, np.exp(-FORGETS / len(levels)))
     return logged if _wanders(_unbroken(levels), persistence) else None
+
+
+def _steps_and_spread(now: Array, after: Array) -> tuple[Array, Array, BoolArray]:
+    """Each column's sums of squares, of steps and about its mean, and which cells have a step."""
+    unpaired, centred = np.isnan(change := after - now), now.copy()
+    change[unpaired] = centred[unpaired] = 0
+    centred -= centred.sum(axis=0) / np.maximum(len(now) - unpaired.sum(axis=0), 1)
+    centred[unpaired] = 0
+    steps, spread = (np.einsum("ij,ij->j", x, x) for x in (change, centred))
+    return steps, spread, ~unpaired
 
 
 def _is_proportional(now: Array, after: Array) -> bool:
