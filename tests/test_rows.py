@@ -5,6 +5,7 @@ from scipy import sparse
 from rankgap.core import rows as rows_module
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
+from rankgap.pipeline import prepare
 
 
 @pytest.fixture(autouse=True)
@@ -63,3 +64,18 @@ def test_a_wide_gram_matrix_is_built_in_panels_without_syrk(shape, order, monkey
     monkeypatch.setattr("rankgap.core.rows.dsyrk", None)
     x = np.random.default_rng(0).standard_normal(shape).copy(order)
     assert np.allclose(Rows(x).gram(), x.T @ x if shape[0] > shape[1] else x @ x.T)
+
+
+def test_a_memory_map_is_never_read_from_end_to_end_at_once(tmp_path, monkeypatch):
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).standard_normal((20_000, 6)))
+    monkeypatch.setattr(rows_module, "BLOCK_DEPTH", 1000)
+    block, touched = Rows._block, []
+
+    def watched(self, i, j, out=None):
+        found = block(self, i, j, out)
+        touched.append(len(found) * isinstance(self.data, np.memmap))
+        return found
+
+    monkeypatch.setattr(Rows, "_block", watched)
+    prepare(np.load(tmp_path / "x.npy", mmap_mode="r"))
+    assert 0 < max(touched) < 20_000

@@ -33,8 +33,9 @@ def without_repeats(cells: Cells) -> Cells:
     rows = cells.rows
     glance = rows.subset(evenly(rows.p, GLANCE))
     places = np.arange(glance.p)
-    # Stored rows cost a pass, however few of their columns are read.
-    likely = glance.tall and (rows.depth or _may_repeat(rows[whole, :1]))
+    # One column of a file costs a whole pass, and of a memory map brings in all its pages at once.
+    elsewhere = rows.depth or isinstance(rows.source, np.memmap)
+    likely = glance.tall and (elsewhere or _may_repeat(rows[whole, :1]))
     seen = [_prints(x, places) for x, _, _ in glance.blocks()] if likely else []
     if seen and _common(np.concatenate(seen)):
         parts = ((block, i, np.arange(rows.p)[j]) for block, i, j in rows.blocks())
