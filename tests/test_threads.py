@@ -1,3 +1,4 @@
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +7,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import rankgap
-from rankgap.core.threads import in_order
+from rankgap.core.threads import in_order, kept_pool
 from samples import factor_data
 
 
@@ -38,6 +39,20 @@ def test_an_error_stops_the_pass_and_gives_the_threads_back(failing):
             in_order(task, range(5000), lambda *_: None)
         assert blas_threads() == before
     assert len(started) < 5000
+
+
+def test_passes_within_passes_share_a_pool_and_leave_no_thread():
+    def leaves(depth):
+        time.sleep(0.001)
+        found = []
+        if depth:
+            in_order(leaves, [depth - 1] * 8, lambda _, count: found.append(count))
+        return sum(found) or 1
+
+    before = threading.active_count()
+    with threadpool_limits(4), kept_pool():
+        assert leaves(3) == 8**3
+    assert threading.active_count() <= before
 
 
 @pytest.mark.parametrize("shape", [(60, 40_000), (40_000, 60)])

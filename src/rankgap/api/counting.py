@@ -7,6 +7,7 @@ from typing import Any
 from rankgap import pipeline
 from rankgap.core.progress import reporting
 from rankgap.core.spectrum import Needs
+from rankgap.core.threads import kept_pool
 from rankgap.errors import InputError
 from rankgap.likelihood.ratio import likelihood_ratio_test
 from rankgap.likelihood.results import LRTResult, SequentialResult
@@ -123,7 +124,7 @@ def estimate(
         raise InputError("progress must be a function of one string; or leave it out.")
 
     progress("preparing the data")
-    with reporting(progress):
+    with reporting(progress), kept_pool():
         prepared = pipeline.prepare(data, request, cov=cov, eigenvalues=eigenvalues, n=n, p=p)
         answers = {}
         for name, run in pipeline.runs(prepared, request).items():

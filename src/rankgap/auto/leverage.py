@@ -79,7 +79,7 @@ def whitened_squares(lines: Array, inverse: Array) -> Array:
 
 
 def rough_leverages(spectrum: RowsSpectrum, ridge: float, count: int) -> Array:
-    """The leverages of wide data's columns, if all but `count` eigenvalues were equal."""
+    """The leverages of wide, standardised columns, if all but `count` eigenvalues were equal."""
     values, vectors = eigenpairs(spectrum.gram, count)
     bulk = (spectrum.gram.trace() - values.sum()) / (spectrum.n - 1 - count)
     lower = vectors * np.sqrt((values - bulk) / (values + ridge))
@@ -87,7 +87,7 @@ def rough_leverages(spectrum: RowsSpectrum, ridge: float, count: int) -> Array:
 
     def task(block: Array, i: slice, j: slice) -> Array:
         along = lower.T @ block
-        return np.einsum("ij,ij->j", block, block) - np.einsum("ij,ij->j", along, along)
+        return spectrum.n - 1 - np.einsum("ij,ij->j", along, along)
 
     return spectrum.rows.column_sums(task) / ((bulk + ridge) * (spectrum.n - 1))
 

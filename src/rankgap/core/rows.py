@@ -260,7 +260,12 @@ class Rows:
     def transposed_times(self, matrix: Array) -> Array:
         """X' times an (n, k) matrix."""
         matrix = matrix.astype(self.dtype)
-        return self.column_sums(lambda block, i, j: matrix[i].T @ block, matrix.shape[1]).T
+        if (factor := self.by_column) is None:
+            return self.column_sums(lambda block, i, j: matrix[i].T @ block, matrix.shape[1]).T
+        unscaled = replace(self, by_column=None)  # the product has fewer cells to scale
+        return unscaled.column_sums(
+            lambda block, i, j: (matrix[i].T @ block) * factor[j], matrix.shape[1]
+        ).T
 
     def gram(self) -> Array:
         """The smaller of X'X and XX', which share their non-zero eigenvalues."""

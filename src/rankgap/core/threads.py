@@ -6,7 +6,7 @@ threads run meanwhile and SciPy's BLAS does not, so tasks use the first.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -22,6 +22,7 @@ MOST_THREADS = 8  # each holds a few blocks, and more would only wait for memory
 
 _taking = Lock()
 _taken: ContextVar[int] = ContextVar("threads", default=1)
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
 
 @cache
@@ -48,6 +49,20 @@ def own_threads() -> Iterator[None]:
             _taken.reset(token)
     finally:
         _taking.release()
+
+
+@contextmanager
+def kept_pool() -> Iterator[ThreadPoolExecutor]:
+    """Within this, passes share one pool: a new thread takes milliseconds to find an idle core."""
+    if pool := _pool.get():
+        yield pool
+        return
+    with ThreadPoolExecutor(MOST_THREADS) as pool:
+        token = _pool.set(pool)
+        try:
+            yield pool
+        finally:
+            _pool.reset(token)
 
 
 def threads_for(side: int) -> AbstractContextManager[None]:
@@ -85,8 +100,12 @@ def in_order(
     with own_threads():
         if (others := min(_taken.get(), len(items) // 2) - 1) < 1:
             return work()
-        with ThreadPoolExecutor(others) as pool:
+        with kept_pool() as pool:
             helping = [pool.submit(copy_context().run, work) for _ in range(others)]
-            work()
+            try:
+                work()
+            finally:  # a pass within a pass may find the pool full, and must not wait for it
+                helping = [future for future in helping if not future.cancel()]
+                wait(helping)
         for future in helping:
             future.result()
