@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, wraps
 from typing import NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -68,13 +67,14 @@ class Edge(NamedTuple):
 
 def _once(test: Callable[[Spectrum], Result]) -> Callable[[Spectrum], Result]:
     """A spectrum never changes, so its test is kept for as long as it is."""
-    known: WeakKeyDictionary[Spectrum, Result] = WeakKeyDictionary()
+    name = f"_{test.__name__}"
 
     @wraps(test)
     def kept(spectrum: Spectrum) -> Result:
-        if spectrum not in known:
-            known[spectrum] = test(spectrum)
-        return known[spectrum]
+        known: dict[str, Result] = vars(spectrum)
+        if name not in known:
+            known[name] = test(spectrum)
+        return known[name]
 
     return kept
 

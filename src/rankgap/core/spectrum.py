@@ -196,7 +196,7 @@ class MatrixSpectrum(Spectrum, ABC):
     gram: Array
     """The covariance matrix, or a smaller matrix with the same non-zero eigenvalues."""
 
-    _unscaled: Self | None = None
+    __slots__ = ("_unscaled",)  # apart from the attributes that a `correlation` shares
 
     @abstractmethod
     def divided(self, variances: Array) -> Self:
@@ -214,14 +214,21 @@ class MatrixSpectrum(Spectrum, ABC):
     @property
     def unscaled(self) -> Self:
         """The data in their own units, if this is their `correlation`."""
-        return self._unscaled or self
+        return getattr(self, "_unscaled", self)
+
+    @property
+    def correlation(self) -> Self:  # type: ignore[override]
+        if self.unscaled is not self:
+            return self
+        # Were the two to hold each other, the data would stay until the garbage collector ran.
+        view = object.__new__(type(self))
+        view.__dict__, view._unscaled = vars(self._scaled), self
+        return view
 
     @cached_property
-    def correlation(self) -> Self:  # type: ignore[override]
-        if self._unscaled is not None:
-            return self
+    def _scaled(self) -> Self:
         scaled = self.divided(self.variances)
-        scaled.variances, scaled._unscaled = np.ones(self.p), self
+        scaled.variances = np.ones(self.p)
         return scaled
 
     def components(self, count: int) -> Array:

@@ -62,8 +62,8 @@ class LargeSpectrum(RowsSpectrum):
     @cached_property
     def large(self) -> LargeRows:
         """The rows, up to a shift of each column."""
-        if self._unscaled is not None:
-            return self._unscaled.large.rescaled(scale=np.sqrt(self._unscaled.variances))
+        if (own := self.unscaled) is not self:
+            return own.large.rescaled(scale=np.sqrt(own.variances))
         return self.recorded if self.sparse else in_single_precision(self.rows)
 
     @cached_property
