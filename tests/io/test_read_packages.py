@@ -6,6 +6,7 @@ import io
 import lzma
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -62,12 +63,11 @@ def test_typed_files(tmp_path, read, kind):
         read(content[:300])
 
 
-def test_a_sas_data_set(real):
-    """pyreadstat cannot write this format, so the sample is a public one."""
-    table = read_table(real / "iris.sas7bdat")
-    assert table.names == ("Sepal_Length", "Sepal_Width", "Petal_Length", "Petal_Width")
-    assert (table.values.shape, table.labels[0]) == ((150, 4), "setosa")
-    np.testing.assert_allclose(table.values.mean(axis=0), [5.843, 3.057, 3.758, 1.199], atol=1e-3)
+def test_a_sas_data_set():
+    """pyreadstat cannot write this format, so the `readstat` command converted the sample."""
+    table, i = read_table(Path(__file__).with_name("squares.sas7bdat.gz")), np.arange(12)
+    assert (table.names, table.labels[1]) == (("A", "B"), "p1")
+    np.testing.assert_array_equal(table.values.T, [i / 4, np.where(i == 3, np.nan, i**2)])
 
 
 def test_spss_missing_values_and_labels(tmp_path):
