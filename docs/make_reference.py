@@ -8,6 +8,7 @@ from typing import Any
 from numpydoc.docscrape import NumpyDocString
 
 import rankgap
+from rankgap.methods.registry import Method
 
 HEAD = """# Reference
 
@@ -32,6 +33,8 @@ def signature(name: str, thing: Any) -> str:
 def section(name: str) -> Iterator[str]:
     thing = getattr(rankgap, name)
     doc = NumpyDocString(inspect.getdoc(thing))
+    if thing is rankgap.method:  # its keywords are the fields of a class that is not public
+        doc["Parameters"][-1:] = NumpyDocString(inspect.getdoc(Method))["Attributes"]
     yield f"## {name}"
     if inspect.isfunction(thing) or doc["Parameters"]:
         yield signature(name, thing)

@@ -38,11 +38,12 @@ class Method:
     Attributes
     ----------
     needs
-        How much of the data it must have.
+        How much of the data it must have, as `Needs`.
     prefers
         How much it reads when that is on offer, if this is more than it needs.
     question
-        A key of `QUESTIONS`. Methods that answer different questions are never pooled.
+        "detectable", "criterion", "gap", "common", "denoising" or "recommended". Methods that
+        answer different questions are never pooled.
     assumes, good_for
         One short phrase each, for `rankgap methods`.
     white_noise
