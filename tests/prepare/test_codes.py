@@ -89,3 +89,19 @@ def test_fractions_near_a_large_code_are_not_that_code():
     assert _is_customary(near).tolist() == [False, False, True, True, True, True]
     x = loaded(np.random.default_rng(0), 100, 400)
     assert rankgap.estimate(x + 1e8).rank == rankgap.estimate(x).rank == 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("mean", "spread", "n"), [(25, 3, 300), (100, 15, 2000), (-60, 9, 100)])
+def test_zeros_past_the_tail_of_measurements_are_refused(mean, spread, n, seed):
+    x, _ = coded(np.random.default_rng(seed).normal(mean, spread, (n, 12)).round(1), [0], 0.1)
+    with pytest.raises(InputError, match="value 0 stands apart"):
+        prepare(x)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("level", "total"), [(1, 1e4), (1, 1e6), (2, 1e6)])
+def test_zeros_among_logarithms_of_normalised_counts_are_real(level, total, seed):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(rng.lognormal(level, 1.2, 300) * rng.lognormal(0, 0.3, (300, 1)))
+    assert not holes(np.log1p(total * counts / counts.sum(axis=1, keepdims=True))).any()

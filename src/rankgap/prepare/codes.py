@@ -187,9 +187,23 @@ def _check_other_heaps(cells: Cells, end: int, ends: Array, customary: BoolArray
         for j, values, held in _sorted_columns(cells, end, ends, tried):
             if len(values) > 3 and 1 < held[-1] < held.sum() / 2:
                 heap = _heap(j, end, values, held, len(values) - 1)
-                far += [heap] * bool(heap.ranges > 1 and heap.steps > 4 and held[:-1].sum() >= 10)
-        if len(far) >= 3 and len(far) >= 0.75 * len(tried):
+                apart = heap.steps > 4 and (heap.ranges > 1 or _past_the_tail(values, held))
+                far += [heap] * bool(apart and held[:-1].sum() >= 10)
+        if len(far) >= max(3, 0.75 * len(tried)) and (value or not _are_rescaled_counts(cells)):
             raise _doubt(cells, value, far)
+
+
+def _past_the_tail(values: Array, held: IntArray) -> bool:
+    """Whether the last value is over 4 spreads from the others' mean, and 1 from their end."""
+    others = np.repeat(values[:-1], held[:-1])
+    return bool(values[-1] > max(others.mean() + 4 * others.std(), values[-2] + others.std()))
+
+
+def _are_rescaled_counts(cells: Cells) -> bool:
+    """Whether in most rows several cells share the least fraction above 0, as counts of 1 would."""
+    rows = cells.rows[evenly(cells.rows.n, 32), evenly(cells.rows.p, SAMPLE_ROWS)]
+    least = np.min(rows, axis=1, where=rows > 0, initial=np.inf, keepdims=True)
+    return bool(np.mean((np.sum(rows == least, axis=1) > 1) & ~is_whole(least[:, 0])) > 0.75)
 
 
 def _doubt(cells: Cells, value: float, heaps: list[_Heap]) -> InputError:
