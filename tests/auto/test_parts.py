@@ -5,7 +5,7 @@ import pytest
 
 from rankgap.auto import shapes
 from rankgap.auto.components import Decomposition
-from rankgap.auto.counts import Logarithm, as_counts
+from rankgap.auto.counts import Logarithm, as_amounts
 from rankgap.auto.leverage import long_leverages, whitener
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
@@ -47,11 +47,13 @@ def test_rotation_finds_the_smallest_group():
 def test_counts_are_told_from_answers_and_measurements():
     rng = np.random.default_rng(0)
     counts = rng.poisson(rng.lognormal(0, 1, 40), (200, 40)).astype(float)
-    np.testing.assert_array_equal(as_counts(RowsSpectrum.of(counts)).dense(), counts)
+    found = as_amounts(RowsSpectrum.of(counts))
+    assert found.counts
+    np.testing.assert_array_equal(found.cells.dense(), counts)
     symptoms = np.minimum(rng.geometric(0.5, (200, 40)) - 1.0, 4)
     with_age = np.column_stack([symptoms, rng.integers(18, 90, 200)])
     for other in (symptoms, with_age, counts + 0.5, counts - 1):
-        assert as_counts(RowsSpectrum.of(other)) is None
+        assert as_amounts(RowsSpectrum.of(other)) is None
 
 
 def test_the_logarithm_of_deep_counts_is_the_plain_one():

@@ -116,3 +116,15 @@ def test_public_data_are_neither_differenced_nor_given_codes(real):
 def test_a_logarithm_that_does_not_exist_is_refused():
     with pytest.raises(InputError, match=r"no logarithm .* columns 1, 2"):
         rankgap.estimate(loaded(np.random.default_rng(0), 50, 8), transform="logdiff")
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("summed", ["series", "noise"])
+def test_only_the_wandering_columns_are_differenced_if_that_leaves_fewer_factors(summed, seed):
+    rng = np.random.default_rng(seed)
+    signal = rng.standard_normal((200, 2)) @ rng.standard_normal((2, 40))
+    x = rng.standard_normal((200, 40)) + signal * (summed == "series")
+    x[:, :28] = x[:, :28].cumsum(axis=0)
+    result = rankgap.estimate(x + signal * (summed == "noise") / 2, methods="auto")
+    assert result.rank == result.detectable == 2
+    assert any("undifferenced" in note for note in result.notes) == (summed == "series")

@@ -1,11 +1,11 @@
 """Recognising raw counts, and putting them on the scale on which their factors add up."""
 
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from rankgap.core.arrays import Array
+from rankgap.core.arrays import Array, is_whole
 from rankgap.core.rows import Rows
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.prepare.large.rows import LargeRows
@@ -15,33 +15,51 @@ CLEAR_GAP = 1.3
 FEWEST_COLUMNS = 20  # with fewer, a row's total says little about its depth
 RARE = 0.02
 POISSON = 0.8  # variance over mean; answers on a scale mostly fall below it
+DEPTHS = (1e4, 1e6)  # to which counts are normalised
+PAST_LOGARITHMS = 50  # a value that data on a log scale do not reach
 
 
-def as_counts(spectrum: RowsSpectrum) -> Rows | None:
-    """The cells as they were recorded, if they are whole, open-ended and as noisy as counts."""
-    if (means := spectrum.means) is None or not _may_be_counts(spectrum):
+class Amounts(NamedTuple):
+    """Cells whose factors may multiply, and whether they are known to be counts."""
+
+    cells: Rows
+    counts: bool
+
+
+def as_amounts(spectrum: RowsSpectrum) -> Amounts | None:
+    """The cells as they were recorded, if they are counts, or else positive and skewed."""
+    if (means := spectrum.means) is None or not _as_noisy_as_counts(spectrum):
         return None
-    counts = spectrum.rows.then(lambda block, i, j: np.rint(block + means[j]) + 0.0)
+    cells = spectrum.rows.then(lambda block, i, j: np.round(block + means[j], 6) + 0.0)
     highest = np.zeros(spectrum.p)
-    for block, _, j in counts.blocks():
+    for block, _, j in cells.blocks():
         if block.min() < 0:
             return None
         highest[j] = np.maximum(highest[j], block.max(axis=0))
-    return counts if _open_ended(highest) else None
+    counts = are_counts(spectrum, highest)
+    skewed = highest.max() > PAST_LOGARITHMS and np.median(highest / means) > 2
+    return Amounts(cells, counts) if counts or (skewed and _open_ended(highest)) else None
 
 
 def are_counts(spectrum: RowsSpectrum, highest: Array) -> bool:
-    """The same question, of cells that are not negative and whose highest values are known."""
-    return _open_ended(highest) and _may_be_counts(spectrum)
+    """Whether cells that are not negative are open-ended, as noisy as counts, and mostly whole.
+
+    Estimated counts have fractions in some columns. Normalised ones are known by their totals.
+    """
+    if (means := spectrum.means) is None or not _open_ended(highest):
+        return False
+    if is_whole(highest[highest > 1]).mean() < 0.5:
+        totals = spectrum.rows[:4, :].sum(axis=1) + means.sum()
+        if not any(np.allclose(totals, depth, rtol=0.02) for depth in DEPTHS):
+            return False
+    return _as_noisy_as_counts(spectrum)
 
 
-def _may_be_counts(spectrum: RowsSpectrum) -> bool:
+def _as_noisy_as_counts(spectrum: RowsSpectrum) -> bool:
     means = spectrum.means
     if means is None or spectrum.p < FEWEST_COLUMNS or means.min() <= 0:
         return False
-    first = spectrum.rows[:1, :] + means
-    whole = np.allclose(first, np.rint(first), rtol=0, atol=1e-6)
-    return whole and bool(np.median(spectrum.variances / means) >= POISSON)
+    return bool(np.median(spectrum.variances / means) >= POISSON)
 
 
 def _open_ended(highest: Array) -> bool:
@@ -50,9 +68,15 @@ def _open_ended(highest: Array) -> bool:
     return bool(top > max(middle, 2))
 
 
-def stays_raw(raw: tuple[int, float], logged: tuple[int, float]) -> bool:
-    """Whether the factors end more clearly without logarithms, given each count and its gap."""
-    return raw[0] <= logged[0] and raw[1] > max(logged[1], CLEAR_GAP)
+def stays_raw(raw: tuple[int, float], logged: tuple[int, float], counts: bool = True) -> bool:
+    """Whether to do without logarithms, given each scale's count and the gap after it.
+
+    Counts take them unless their factors end more clearly as they are. Other amounts take them
+    only if that plainly removes the products of factors.
+    """
+    if counts:
+        return raw[0] <= logged[0] and raw[1] > max(logged[1], CLEAR_GAP)
+    return raw[0] < logged[0] + 2 or logged[1] <= max(raw[1], CLEAR_GAP)
 
 
 @dataclass(frozen=True)

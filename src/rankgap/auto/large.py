@@ -127,11 +127,15 @@ def tame_large(spectrum: LargeSpectrum, units: Units) -> Leading:
     large = in_single_precision(rows) if wild else data.large
     damping = None if not rescale else _damping(large) if data.sparse else np.ones(data.p)
     tamed = _refined(large, data, _equalised(large, data, damping), columns=rescale).settle()
+    if rescale and data.logged and isinstance(logs := data.logged[0], LargeSpectrum):
+        logged = tame_large(logs, units)
+        if not stays_raw(tamed.count_and_gap(), logged.count_and_gap(), data.logged[1]):
+            return replace(logged, notes=(TookLogarithms(), *logged.notes))
     return _finished(replace(tamed, notes=(ClippedCells(wild),) * bool(wild)))
 
 
 def _are_counts(data: LargeSpectrum) -> bool:
-    if data.extent is None or data.extent[0].min() < 0 or np.any(data.extent[1] % 1):
+    if data.extent is None or data.extent[0].min() < 0:
         return False
     return are_counts(data, data.extent[1])
 

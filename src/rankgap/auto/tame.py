@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rankgap.auto.components import Decomposition
-from rankgap.auto.counts import Logarithm, as_counts, stays_raw
+from rankgap.auto.counts import Logarithm, as_amounts, stays_raw
 from rankgap.auto.edge_test import heights
 from rankgap.auto.equalise import equalise
 from rankgap.auto.notes import ClippedCells, KeptUnits, ReweightedRows, TookLogarithms
@@ -55,15 +55,19 @@ class Tamed:
 
 def tame(spectrum: MatrixSpectrum, units: Units = "judge") -> Tamed:
     """Clean and equalise. Counts stay raw only if their factors end more clearly that way."""
-    recorded = spectrum.unscaled
-    counts = as_counts(recorded) if isinstance(recorded, RowsSpectrum) and units != "keep" else None
-    raw = _tame(spectrum, units)
-    if counts is None:
+    raw, recorded, logarithm = _tame(spectrum, units), spectrum.unscaled, None
+    if units == "keep":
         return raw
-    logarithm, rows = Logarithm.fitted(counts)
-    rows = rows.held()
-    logged = _tame(RowsSpectrum(rows.rescaled(centre=rows.means())), units)
-    if logged.left_out.any() or stays_raw(_count_and_gap(raw), _count_and_gap(logged)):
+    if recorded.logged:
+        logs, counts = recorded.logged
+    elif isinstance(recorded, RowsSpectrum) and (amounts := as_amounts(recorded)):
+        logarithm, rows = Logarithm.fitted(amounts.cells)
+        rows = rows.held()
+        logs, counts = RowsSpectrum(rows.rescaled(centre=rows.means())), amounts.counts
+    else:
+        return raw
+    logged = _tame(logs, units)
+    if logged.left_out.any() or stays_raw(_count_and_gap(raw), _count_and_gap(logged), counts):
         return raw
     return replace(logged, logarithm=logarithm, notes=(TookLogarithms(), *logged.notes))
 

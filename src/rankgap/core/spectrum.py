@@ -196,6 +196,10 @@ class MatrixSpectrum(Spectrum, ABC):
     gram: Array
     """The covariance matrix, or a smaller matrix with the same non-zero eigenvalues."""
 
+    logged: "tuple[MatrixSpectrum, bool] | None" = None
+    """Where filling or covariates came between: the same from the cells' logarithms, and whether
+    those cells are known to be counts."""
+
     __slots__ = ("_unscaled",)  # apart from the attributes that a `correlation` shares
 
     @abstractmethod

@@ -15,6 +15,7 @@ from rankgap.io.objects import as_table
 from rankgap.io.table import Table
 from rankgap.pipeline.answers import recommend
 from rankgap.pipeline.filling import filled
+from rankgap.pipeline.logarithms import attach_logged, logarithms
 from rankgap.pipeline.request import Request
 from rankgap.pipeline.scale import is_scaled
 from rankgap.prepare.categories import as_contrasts, find_categories
@@ -135,17 +136,36 @@ def _from_rows(table: Table, request: Request, purpose: Purpose) -> Prepared:
     both = [_from_cells(way, covariates, request, purpose) for way in ways]
     if np.array_equal(both[0].columns, both[1].columns):  # they were totals of the items
         return both[0]
-    found = [recommend(way, request) for way in both]
-    with_them, without = ((int(best.rank), best.detectable) for best in found)
+    with_them, without = (_counts(way, request) for way in both)
     changed = with_them != without
     return both[changed].noting(Unlike(cells.describe(unlike), with_them if changed else None))
+
+
+def _counts(prepared: Prepared, request: Request) -> tuple[int, int]:
+    best = recommend(prepared, request)
+    return int(best.rank), best.detectable
 
 
 def _from_cells(
     cells: Cells, covariates: Covariates | None, request: Request, purpose: Purpose
 ) -> Prepared:
-    if (changed := transformed(cells, request.transform)) is not cells:
-        cells = without_dead_columns(changed)
+    ways = [
+        way if way is cells else without_dead_columns(way)
+        for way in transformed(cells, request.transform)
+    ]
+    found = [_on_its_scale(way, covariates, request, purpose) for way in ways]
+    if len(found) > 1:  # a factor that is differenced in some columns only shows twice
+        return min(found, key=lambda way: _counts(way, request))
+    prepared = found[0]
+    hidden = ways[0].holes or (covariates is not None and not prepared.large)
+    if hidden and purpose not in _TESTS and (logs := logarithms(ways[0])):
+        attach_logged(prepared, _on_its_scale(logs[0], covariates, request, purpose), logs[1])
+    return prepared
+
+
+def _on_its_scale(
+    cells: Cells, covariates: Covariates | None, request: Request, purpose: Purpose
+) -> Prepared:
     testing = purpose in _TESTS
     large = not testing and request.correlation == "pearson" and is_large(cells.rows)
     if not large:

@@ -15,7 +15,7 @@ from rankgap.core.words import counted
 from rankgap.errors import InputError, option
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.polychoric import MAX_LEVELS
-from rankgap.prepare.prepared import check_size
+from rankgap.prepare.prepared import Lines, check_size
 from rankgap.theory.white import bulk_quantiles
 
 # FRED-MD's codes (McCracken and Ng, 2016): 1 to 3 are the level and its first and second
@@ -55,42 +55,50 @@ class FredCodes(Note):
 
 
 class Differenced(Note):
-    """The noise wandered, so differences were taken: of logarithms, in `logged` columns."""
+    """The noise wandered, so differences were taken: of logarithms, in `logged` columns.
+
+    Any `steady` columns were left as they are.
+    """
 
     logged: int
+    steady: Lines | None = None
 
     def __str__(self) -> str:
         logs = f" (of logarithms, in {counted(self.logged, 'column')})" if self.logged else ""
+        left = f"Left the steady {self.steady} undifferenced. " if self.steady else ""
         return (
             f"Counted on differences{logs}, since the noise wanders from row to row like a random "
-            "walk, which would pass for factors. "
+            f"walk, which would pass for factors. {left}"
             f"For the levels, give {option('transform', 'none')}."
         )
 
 
-def transformed(cells: Cells, transform: str) -> Cells:
-    """The cells after `transform`. "auto" follows the table's codes, or else looks at the noise."""
-    note: Note
+def transformed(cells: Cells, transform: str) -> list[Cells]:
+    """The cells after `transform`. "auto" follows the table's codes, or else looks at the noise.
+
+    If only some columns wander there are two ways: to difference them all, or only those.
+    """
     if transform == "none":
-        return cells
+        return [cells]
     if transform != "auto":
-        codes, note = np.full(cells.rows.p, CODES[transform]), Transformed(transform)
-    elif cells.table.transforms is not None:
+        codes = np.full(cells.rows.p, CODES[transform])
+        return [_coded(cells, codes).noting(Transformed(transform))]
+    if cells.table.transforms is not None:
         codes = np.array(cells.table.transforms)[cells.columns]
         if not np.isin(codes, range(1, 8)).all():
             raise InputError(
                 f"The transformation code of {cells.describe(~np.isin(codes, range(1, 8)))} is not "
                 f"from 1 to 7; correct it, or give {option('transform', 'none')}."
             )
-        note = FredCodes(int(LAGS[codes].max()))
-    elif (logged := _if_wandering(cells)) is not None:
-        codes, note = (
-            np.where(logged, CODES["logdiff"], CODES["diff"]),
-            Differenced(int(logged.sum())),
-        )
-    else:
-        return cells
-    return _coded(cells, codes).noting(note)
+        return [_coded(cells, codes).noting(FredCodes(int(LAGS[codes].max())))]
+    if (logged := _if_wandering(cells)) is None:
+        return [cells]
+    codes = np.where(logged, CODES["logdiff"], CODES["diff"])
+    ways = [_coded(cells, codes).noting(Differenced(int(logged.sum())))]
+    if (steady := _steady(cells)).sum() >= 2 and not steady.all():
+        note = Differenced(int(np.sum(logged & ~steady)), cells.describe(steady))
+        ways.append(_coded(cells, np.where(steady, CODES["none"], codes)).noting(note))
+    return ways
 
 
 def _coded(cells: Cells, codes: IntArray) -> Cells:
@@ -160,6 +168,13 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     np.log(levels, out=levels, where=logged[columns])
     persistence = max(STEADY**stride, np.exp(-FORGETS / len(levels)))
     return logged if _wanders(_unbroken(levels), persistence) else None
+
+
+def _steady(cells: Cells) -> BoolArray:
+    """The columns whose steps are too large, beside their spread, for a random walk."""
+    lines = evenly(cells.rows.n - 1, 4 * SAMPLE_ROWS)
+    steps, spread, _ = _steps_and_spread(cells.rows[lines, :], cells.rows[lines + 1, :])
+    return steps > np.minimum(WALK / cells.count, 2 * (1 - SMOOTH)) * spread
 
 
 def _steps_and_spread(now: Array, after: Array) -> tuple[Array, Array, BoolArray]:

@@ -98,9 +98,10 @@ def _preparation(prepared: Prepared, extraction: str) -> list[str]:
                 sentences.append("Each series was transformed by its FRED code.")
             case Transformed(transform=transform):
                 sentences.append(f"The variables entered as {TRANSFORMS[transform]}.")
-            case Differenced(logged=logged):
+            case Differenced(logged=logged, steady=steady):
                 logs = f", {logged:,} of them after taking logarithms" * bool(logged)
-                sentences.append(f"The variables entered as first differences{logs}.")
+                which = f" other than {len(steady.labels):,} stationary ones" if steady else ""
+                sentences.append(f"The variables{which} entered as first differences{logs}.")
             case Dropped(why=why, lines=lines):
                 dropped = counted(len(lines.labels), f"{why} {lines.kind}")
                 sentences.append(f"We left out {dropped}.")
