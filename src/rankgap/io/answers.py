@@ -77,11 +77,12 @@ class _Column:
         self.counts: Counter[str] = Counter()
         for answer, count in zip(self.answers, np.bincount(self.which).tolist(), strict=True):
             self.counts[answer] += count
-        declined = sum(count for answer, count in self.counts.items() if scales.declines(answer))
-        self.answered = int((grid.kinds[:, j] >= NUMBER).sum()) - declined
+        self.declined = np.array([*map(scales.declines, self.answers)], bool)[self.which]
+        given = grid.kinds[:, j] >= NUMBER
+        self.answered = int(given.sum() - given[self.rows[self.declined]].sum())
 
     def put(self, codes: scales.Steps) -> None:
-        known = np.array([a in codes or scales.declines(a) for a in self.answers], bool)[self.which]
+        known = np.array([a in codes for a in self.answers], bool)[self.which] | self.declined
         values = np.array([codes.get(answer, np.nan) for answer in self.answers])[self.which]
         self.grid.put(self.rows[known], self.j, values[known])
 
@@ -114,19 +115,27 @@ def _numbered(grid: Grid) -> Coding:
     spread = Counter(text for column in cells.values() for text in column)
     codes = {t: int(re.findall(r"-?\d+", t)[0]) for t in spread}
     shared = {text for text, count in spread.items() if count >= _BATTERY}
-    scale = tuple(sorted(((text, codes[text]) for text in shared), key=lambda pair: pair[::-1]))
     # Items may be named A1, A2 and so on too, but then the row has words that are no answers.
     headers = {
         row for found in cells.values() for text in found.keys() - shared for row in found[text]
     }
     headers &= set(range(int(i.min(initial=len(grid.lines))) + 1))
+    scale = sorted(shared, key=lambda text: (codes[text], text))
+    sets = {tuple(text for text in scale if text in found) for found in cells.values()}
     coding = {}
     for column, found in cells.items():
-        if shared & found.keys() and len(found) <= _LEVELS + 1:
-            for text, rows in found.items():
-                grid.put([row for row in rows if row not in headers], column, codes[text])
-            _Column(grid, column).put({})
-            coding[column] = scale
+        if not shared & found.keys():
+            continue
+        # An item in which nobody chose an end has the scale of those that have all its answers.
+        whole = max((own for own in sorted(sets) if shared & found.keys() <= {*own}), key=len)
+        gone = scales.non_answers({codes[t]: t for t in (*whole, *found)}, grid.numbers[:, column])
+        if sum(codes[text] not in gone for text in found) > _LEVELS + 1:
+            continue
+        for text, rows in found.items():
+            code = np.nan if codes[text] in gone else codes[text]
+            grid.put([row for row in rows if row not in headers], column, code)
+        _Column(grid, column).put({})
+        coding[column] = tuple((text, codes[text]) for text in scale if codes[text] not in gone)
     return coding
 
 

@@ -1,16 +1,18 @@
 """A pandas DataFrame as a Table."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from rankgap.core.notes import Note
+from rankgap.core.words import quoted
 from rankgap.errors import InputError
-from rankgap.io import exports, numerals
+from rankgap.io import exports, numerals, scales
 from rankgap.io.grid import Grid
 from rankgap.io.layout import CODES, Body, under_header
-from rankgap.io.notes import OrderedCategories
+from rankgap.io.notes import MissingCodes, OrderedCategories
 from rankgap.io.numerals import NUMBER, WORD
 from rankgap.io.selection import Codes, Columns, choose_columns, split_codes, title
 from rankgap.io.table import Table, check_shape, checked
@@ -40,13 +42,19 @@ def frame_table(
         if getattr(dtype, "ordered", False) and dtype.categories.dtype.kind not in "biuf"
     ]
     frame, words = frame.copy(deep=False), split_codes(missing)[1]
+    gone: Counter[str] = Counter()
     for j in ordered:
         column = frame.iloc[:, j]
-        unused = [level for level in column.cat.categories if str(level).lower() in words]
-        frame.isetitem(j, (column.cat.remove_categories(unused).cat.codes + 1.0).replace(0, np.nan))
+        levels = [level for level in column.cat.categories if str(level).lower() not in words]
+        declined = scales.non_answers(dict(enumerate(map(str, levels))))
+        kept = column.cat.set_categories([x for k, x in enumerate(levels) if k not in declined])
+        gone.update(quoted(str(level)) for level in column[kept.isna()].dropna())
+        frame.isetitem(j, (kept.cat.codes + 1.0).replace(0, np.nan))
     body = _body(frame, decimal)
     coding, said = recode(body.grid, missing)
     body.notes.extend(said)
+    if gone:
+        body.notes.append(MissingCodes(tuple(sorted(gone)), gone.total()))
     if ordered:
         body.notes.append(OrderedCategories(tuple(title(body.names, j) for j in ordered)))
     body = _under_header(body, frame)

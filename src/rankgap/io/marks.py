@@ -27,6 +27,11 @@ def _declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
         return []
     i, j = grid.find("(?i)" + "|".join(map(re.escape, missing)))
     grid.put(i, j, np.nan)
+    return missing_note(grid, i, j)
+
+
+def missing_note(grid: Grid, i: IntArray, j: IntArray) -> list[Note]:
+    """The note for words that were made missing, if there are any."""
     found = tuple(map(quoted, sorted(set(grid.texts(i, j)))))
     return [MissingCodes(found, len(i))] if found else []
 

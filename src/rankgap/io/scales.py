@@ -3,7 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
 
 Steps = dict[str, float]
 """A place for each answer. Only the order of the places counts."""
@@ -69,10 +72,26 @@ _DEGREE = "|".join(sorted(filter(None, _DEGREES), key=len, reverse=True))
 _GRADED = re.compile(rf"(?:({_DEGREE}) )?(.+?)(?: ({_DEGREE}))?")
 _MIDDLE = re.compile(r"neutral( no opinion)?|undecided|neither( .* n?or .*)?")
 _OPPOSITES = {"false": "true", "difficult": "easy", "negative": "positive", "oppose": "support"}
-_NO_ANSWER = re.compile(
-    r"(i )?(dont|do not) know|dk|not sure|unsure|no opinion|not applicable|does not apply"
-    r"|(i )?prefer not to (say|answer)|refused?|refusal|no answer|not answered|no response"
-    r"|skipped|missing|unknown|weiß nicht|keine angabe|ne sais pas|no sabe"
+_UNDECIDED = (
+    r"(dont|do not) know|dk|not sure|unsure|no opinion|(cant|cannot|can not) (choose|say|decide)"
+    r"|(hard|difficult) to say|weiß nicht|(je )?ne sai[st] pas|no sabe|no sé"
+)
+_WITHHELD = (
+    r"n ?a|n?iap|nap|(not |in)applicable|(does not|doesnt) apply|not (asked|in universe)"
+    r"|(prefer|(would )?rather) not (to )?(say|answer|respond|disclose)|refusal"
+    r"|(refused?|declined?)( to (say|answer|state))?|(dont|do not) (want|wish) to (say|answer)"
+    r"|no (answer|response|reply|data)|not (answered|stated|ascertained|available|reported)"
+    r"|(dont|do not|cant|cannot) (remember|recall)|(valid |legitimate )?skip(ped)?( on web)?"
+    r"|missing|unknown|keine angabe|verweigert|sans réponse|no contesta|ns nc"
+)
+# Several may be joined, with the answer's number or an aside to the interviewer around them.
+_ASIDE = r"\d+|i|or|vol|volunteered|spontaneous|do not read"
+_ANY = "(({0}) )*({1})( ({0}|{1}))*"
+_NO_ANSWER = re.compile(_ANY.format(_ASIDE, f"{_UNDECIDED}|{_WITHHELD}"))
+_MAY_BE_MIDDLE = re.compile(_ANY.format(_ASIDE, _UNDECIDED))
+_QUALITIES = (
+    *("sure|certain|confident", "know", "applicable", "apply|applies", "available", "response"),
+    *("remember|recall", "declined|improved|increased"),
 )
 
 
@@ -85,6 +104,34 @@ def plain(answer: str) -> str:
 def declines(answer: str) -> bool:
     """Whether a plain answer is none, as "don't know" is."""
     return bool(_NO_ANSWER.fullmatch(answer))
+
+
+def non_answers(labels: Mapping[Any, str], values: Iterable[Any] = ()) -> list[Any]:
+    """The codes whose labels say that there was no answer, and that are no step of the scale.
+
+    "Not sure" is a step in the middle of a scale, or next to "Fairly sure". `values` are those
+    that occur, which show the scale if its ends have no labels.
+    """
+    texts = {code: plain(label) for code, label in labels.items()}
+    found = [code for code, text in texts.items() if declines(text)]
+    steps = [code for code in texts if code not in found]
+    if found and len(steps) < 2:
+        steps = list({*steps, *values} - {*found})
+    steps = [code for code in steps if not isinstance(code, str) and np.isfinite(code)]
+
+    def is_step(code: Any) -> bool:
+        if isinstance(code, str) or not steps:
+            return False
+        text, low, high = texts[code], min(steps), max(steps)
+        middle = abs(2 * code - low - high) <= 1 and _MAY_BE_MIDDLE.fullmatch(text)
+        if low < code < high and (middle or len(text) == 2):  # DK is also Denmark
+            return True
+        scale = " ".join(texts.get(step, "") for step in steps)
+        reach = 0 if "at all" in scale else 1  # such a scale has its lowest step already
+        kin = any(re.search(word, text) and re.search(word, scale) for word in _QUALITIES)
+        return kin and low - reach <= code <= high + reach
+
+    return [code for code in found if not is_step(code)]
 
 
 def yes_no(counts: Mapping[str, int]) -> Steps:

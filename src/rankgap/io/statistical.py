@@ -51,9 +51,13 @@ def _labelled(source: Source) -> tuple[pd.DataFrame, list[Note]]:
     found: Counter[str] = Counter()
     for name, column in frame.items():
         labels = meta.variable_value_labels.get(name, {})
-        gone = column.isin([code for code, text in labels.items() if _declines(text)])
+        gone = pd.Series(False, column.index)
         for span in meta.missing_ranges.get(name, ()):
             gone |= column.between(span["lo"], span["hi"])
+        if labels:
+            declared = set(column[gone])
+            rest = {code: text for code, text in labels.items() if code not in declared}
+            gone |= column.isin(scales.non_answers(rest, column[~gone].dropna().unique()))
         if gone.any():
             for code, count in column[gone].value_counts().items():
                 shown = quoted(code) if isinstance(code, str) else f"{code:g}"
@@ -63,12 +67,6 @@ def _labelled(source: Source) -> tuple[pd.DataFrame, list[Note]]:
         frame[name] = frame[name].map(meta.variable_value_labels[name])
     frame = frame.drop(columns="filter_$", errors="ignore")  # SPSS's record of selected cases
     return frame, [MissingCodes(tuple(found), found.total())] if found else []
-
-
-def _declines(label: str) -> bool:
-    """Whether a value's label says that there was no answer. "Not sure" may be a scale's middle."""
-    answer = scales.plain(label)
-    return scales.declines(answer) and answer not in ("not sure", "unsure", "no opinion")
 
 
 def _nominal(frame: pd.DataFrame, meta: Any) -> list[str]:

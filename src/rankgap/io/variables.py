@@ -12,7 +12,7 @@ from rankgap.io import answers, exports, labels
 from rankgap.io.grid import Grid
 from rankgap.io.labels import Aside
 from rankgap.io.layout import Body, no_numbers
-from rankgap.io.marks import read_marks
+from rankgap.io.marks import missing_note, read_marks
 from rankgap.io.notes import GenesInRows, Label, SetAside, SetAsideGroup
 from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
 from rankgap.io.selection import Codes, Columns, resolve, split_codes, title
@@ -29,7 +29,10 @@ def recode(grid: Grid, missing: Codes) -> tuple[answers.Coding, list[Note]]:
     if not grid.worded():
         return {}, []
     notes = read_marks(grid, split_codes(missing)[1])
-    return answers.code_answers(grid), notes
+    i, j = np.nonzero(grid.kinds == WORD)
+    coding = answers.code_answers(grid)
+    declined = grid.kinds[i, j] == MISSING
+    return coding, notes + missing_note(grid, i[declined], j[declined])
 
 
 def tabulate(
