@@ -304,3 +304,20 @@ def test_every_column_for_covariates(tmp_path):
     (tmp_path / "words.csv").write_text("drug,site\nNone,x\naspirin,y\nNA,x\n")
     assert read_columns(tmp_path / "words.csv")["drug"].tolist() == ["None", "aspirin", None]
     assert read_columns(frame.astype({"id": "category"}))["id"].tolist() == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("name", ["Length", "gene_length", "entrez"])
+@pytest.mark.parametrize("heading", [None, "Geneid"])
+def test_annotation_beside_gene_labels_without_a_heading(read, name, heading):
+    frame = COUNTS.assign(**{name: np.arange(30) ** 2 + 300}).rename_axis(heading)
+    ensembl = frame.rename(index="ENSG{:011}".format)
+    for table in (read(ensembl.to_csv()), as_table(ensembl)):
+        np.testing.assert_array_equal(table.values, COUNTS)
+    for genes in (ensembl, frame.rename(index=GENES.__getitem__)):
+        np.testing.assert_array_equal(read(genes.to_csv(), transpose=True).values, COUNTS.T)
+
+
+def test_the_length_of_a_fish_is_a_variable(read):
+    frame = RATES.rename(columns={"a": "Length"}, index="fish{}".format)
+    for table in (read(frame.to_csv()), as_table(frame)):
+        np.testing.assert_array_equal(table.values, RATES)

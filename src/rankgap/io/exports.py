@@ -101,14 +101,15 @@ def item_names(names: list[str], second: list[str]) -> list[str]:
     ]
 
 
-def annotation_columns(names: Sequence[str]) -> list[int]:
-    """The columns that place or measure genes, if the names show a table of genes."""
+def annotation_columns(names: Sequence[str], genes: bool, transpose: bool) -> list[int]:
+    """The columns that place or measure genes, if the rows' labels or the names show genes."""
     plain = _plain(names)
     found, places = _matching(_ANNOTATION, plain), _matching(_CHROMOSOME, plain)
-    genes = _matching(_GENE, plain)
-    if (places and found) or genes or {"start", "end", "length"} <= set(plain.split()):
+    named = _matching(_GENE, plain) or {"start", "end", "length"} <= set(plain.split())
+    if genes or named or (places and found):
         return sorted(found + places)
-    return []
+    # Symbols such as TP53 do not show that the rows are genes, but no sample has these names.
+    return [j for j in _matching(".*length|entrez.*", plain) if j in found] if transpose else []
 
 
 def names_genes(heading: str, labels: Iterable[object]) -> bool:

@@ -16,7 +16,7 @@ from rankgap.io.notes import MissingCodes, OrderedCategories
 from rankgap.io.numerals import NUMBER, WORD
 from rankgap.io.selection import Codes, Columns, choose_columns, split_codes, title
 from rankgap.io.table import Table, check_shape, checked
-from rankgap.io.variables import hinting, recode, tabulate
+from rankgap.io.variables import recode, tabulate
 
 _HEADER_ROWS = 2  # that a survey tool may write under the names
 
@@ -58,11 +58,10 @@ def frame_table(
     if ordered:
         body.notes.append(OrderedCategories(tuple(title(body.names, j) for j in ordered)))
     body = _under_header(body, frame)
+    body = replace(body, genes=exports.names_genes(str(frame.index.name), frame.index[:5]))
     table = tabulate(body, coding, columns, drop, transpose)
     if table.labels is None if transpose else index is not None:
         table = replace(table, labels=frame.index[len(frame) - len(body.grid.lines) :])
-    if index is not None and not transpose and exports.names_genes(str(index.name), index[:5]):
-        table = hinting(table)
     return table
 
 

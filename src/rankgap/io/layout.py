@@ -35,6 +35,8 @@ class Body:
     dates: Sequence[int] = ()
     """A frame's columns of a date type."""
     dtypes: list[np.dtype] | None = None
+    genes: bool = False
+    """Whether a frame's index lists genes."""
 
 
 def find_body(grid: Grid, header: bool | None, commented: Sequence[str] = ()) -> Body:

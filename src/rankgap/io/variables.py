@@ -40,7 +40,8 @@ def tabulate(
 ) -> Table:
     """The Table of a body, as the file has it. With `transpose` it will be turned afterwards."""
     grid, names = body.grid, body.names
-    aside = _aside(body, columns, drop)
+    genes = _lists_genes(body)
+    aside = _aside(body, columns, drop, genes, transpose)
     keep = [j for j in range(grid.width) if j not in aside]
     text = [j for j in sorted(aside) if aside[j] is Label.TEXT]
     answers.refuse_unknown_scale(grid, text, names, len(keep))
@@ -70,19 +71,19 @@ def tabulate(
         None if codes is None else tuple(map(int, codes)),
         {names[j]: cells(body, j) for j in sorted(aside) if names and names[j] and not transpose},
     )
-    genes = names and any(
-        kind is Label.ANNOTATION or exports.names_genes(names[j], grid.texts(slice(5), j))
-        for j, kind in aside.items()
-        if j in (0, naming) or kind is Label.ANNOTATION
-    )
-    return hinting(table) if genes and not transpose else table
-
-
-def hinting(table: Table) -> Table:
-    """A table whose rows are genes, with the advice to turn it if they outnumber its columns."""
-    hint = GenesInRows(*table.values.shape)
-    wanted = hint.genes > hint.samples and hint not in table.notes
+    hint = GenesInRows(*values.shape)
+    listed = Label.ANNOTATION in aside.values() or (genes and (body.genes or bool(aside)))
+    wanted = listed and not transpose and hint.genes > hint.samples
     return replace(table, notes=(*table.notes, hint)) if wanted else table
+
+
+def _lists_genes(body: Body) -> bool:
+    """Whether the first column or the first of text, by its heading or its cells, names genes."""
+    grid = body.grid
+    first = {0, int(np.argmax(grid.kinds[0] == WORD))}
+    return body.genes or any(
+        exports.names_genes(body.names[j], grid.texts(slice(5), j)) for j in first if body.names
+    )
 
 
 def _naming(body: Body, aside: Aside) -> int | None:
@@ -118,11 +119,15 @@ def every_column(body: Body) -> dict[str, np.ndarray]:
     return {name or f"column {j + 1}": cells(body, j) for j, name in enumerate(names)}
 
 
-def _aside(body: Body, columns: Columns | None, drop: Columns) -> Aside:
+def _aside(
+    body: Body, columns: Columns | None, drop: Columns, genes: bool, transpose: bool
+) -> Aside:
     """The columns that are not variables. One that the user singles out is a variable."""
     grid, names = body.grid, body.names
     aside = dict.fromkeys(exports.survey_columns(names or ()), Label.SURVEY)
-    aside |= dict.fromkeys(exports.annotation_columns(names or ()), Label.ANNOTATION)
+    aside |= dict.fromkeys(
+        exports.annotation_columns(names or (), genes, transpose), Label.ANNOTATION
+    )
     aside |= dict.fromkeys(body.dates, Label.DATES)
     chosen = resolve(columns, names, grid.width, "columns")
     named = {j for j, singled in chosen.items() if singled}
