@@ -321,3 +321,35 @@ def test_the_length_of_a_fish_is_a_variable(read):
     frame = RATES.rename(columns={"a": "Length"}, index="fish{}".format)
     for table in (read(frame.to_csv()), as_table(frame)):
         np.testing.assert_array_equal(table.values, RATES)
+
+
+@pytest.mark.parametrize("label", ["All", "Column total", ""])
+@pytest.mark.parametrize("index", ["s{}".format, int])
+def test_a_last_row_of_sums_is_known_by_its_values(read, label, index):
+    exact = (RATES / 7).rename(index=index).mask(np.eye(24, 4, dtype=bool))
+    frame = pd.concat([exact, exact.sum().to_frame(label).T]).round(1)
+    for table in (read(frame.to_csv()), as_table(frame)):
+        np.testing.assert_array_equal(table.values, exact.round(1))
+        assert len(table.labels) == 24
+        assert "the sums of the rows above" in str(table.notes[0])
+
+
+def test_margins_of_a_table_that_is_turned(read):
+    frame = COUNTS.set_axis(GENES).assign(All=lambda x: x.sum(axis=1))
+    frame.loc["All"] = frame.sum()
+    np.testing.assert_array_equal(read(frame.to_csv(), transpose=True).values, COUNTS.T)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.concat([RATES, RATES[:1] * 20]),
+        pd.concat([RATES, RATES[:1] * 0]),
+        RATES.cumsum(),
+        RATES.assign(total=RATES.sum(axis=1)).cov(),
+        pd.DataFrame(np.outer(2.0 ** np.arange(10), [1.5, 2.5, 3.5])),
+    ],
+    ids=["outlier", "zeros", "running sums", "covariances", "doubling"],
+)
+def test_other_last_rows_stay(frame):
+    np.testing.assert_array_equal(as_table(frame.rename(index={0: "All"})).values, frame)

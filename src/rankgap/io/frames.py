@@ -61,7 +61,8 @@ def frame_table(
     body = replace(body, genes=exports.names_genes(str(frame.index.name), frame.index[:5]))
     table = tabulate(body, coding, columns, drop, transpose)
     if table.labels is None if transpose else index is not None:
-        table = replace(table, labels=frame.index[len(frame) - len(body.grid.lines) :])
+        rows = frame.index[len(frame) - len(body.grid.lines) :]
+        table = replace(table, labels=rows[: len(table.values)])
     return table
 
 

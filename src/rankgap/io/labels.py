@@ -90,6 +90,24 @@ def numeric_labels(values: Array, names: Names, known: Aside) -> Aside:
     return aside
 
 
+def ends_in_sums(values: Array) -> bool:
+    """Whether the last row holds the sum of most columns, to within rounding."""
+    n, p = values.shape
+    # In a covariance matrix, so does the row of a total score.
+    if n < 5 or (n <= p and np.allclose(values[-1, -n:], values[:, -1])):
+        return False
+    values = values[:, :: p // 100 + 1]
+    above, last = values[:-1], values[-1].astype(float)
+    size, usual = np.abs(last), np.fmax.reduce(np.abs(above[:1000].astype(float)))
+    if np.sum(size > usual) < 2:
+        return False
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = above.sum(axis=0, dtype=float, where=np.isfinite(above))
+        # A series that doubles ends near its sum too.
+        equal = np.abs(last - sums) < size * np.where(size > 3 * usual, 1e-2, 1e-6)
+    return bool(np.sum(equal & (size > usual)) >= 2 and 2 * equal.sum() > np.sum(size > 0))
+
+
 def whole(values: Array) -> BoolArray:
     return np.isfinite(values) & (values == np.round(values))
 

@@ -14,6 +14,7 @@ class Line(StrEnum):
     UNDER = "text under the table"
     UNITS = "units or codes, not an observation"
     FOOTER = "a footnote or summary, not an observation"
+    SUMS = "the sums of the rows above, not an observation"
 
 
 class Label(StrEnum):
@@ -26,6 +27,7 @@ class Label(StrEnum):
     RUNNING = "running numbers"
     IDENTIFIERS = "identifiers"
     GROUPS = "groups"
+    SUMS = "the sums of the others"
     SURVEY = "the survey tool's own"
     ANNOTATION = "gene annotation"
     DROPPED = "as asked"

@@ -13,7 +13,7 @@ from rankgap.io.grid import Grid
 from rankgap.io.labels import Aside
 from rankgap.io.layout import Body, no_numbers
 from rankgap.io.marks import missing_note, read_marks
-from rankgap.io.notes import GenesInRows, Label, SetAside, SetAsideGroup
+from rankgap.io.notes import GenesInRows, Label, Line, SetAside, SetAsideGroup
 from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
 from rankgap.io.selection import Codes, Columns, resolve, split_codes, title
 from rankgap.io.table import Table, as_slice
@@ -39,6 +39,9 @@ def tabulate(
     body: Body, coding: answers.Coding, columns: Columns | None, drop: Columns, transpose: bool
 ) -> Table:
     """The Table of a body, as the file has it. With `transpose` it will be turned afterwards."""
+    if labels.ends_in_sums(body.grid.numbers):
+        said = body.grid.skipped([-1], Line.SUMS)
+        body = replace(body, grid=body.grid.rows(slice(-1)), notes=body.notes + said)
     grid, names = body.grid, body.names
     genes = _lists_genes(body)
     aside = _aside(body, columns, drop, genes, transpose)
@@ -137,6 +140,9 @@ def _aside(
     aside |= dict.fromkeys(resolve(drop, names, grid.width, "drop"), Label.DROPPED)
     aside |= labels.text_labels(grid, names, aside)
     found = labels.numeric_labels(grid.numbers, names, aside)
+    if transpose and (rest := [j for j in range(grid.width) if j not in aside and j not in found]):
+        summed = labels.ends_in_sums(grid.numbers[:, as_slice(rest)].T)
+        found |= {rest[-1]: Label.SUMS} if summed else {}
     return aside | {j: kind for j, kind in found.items() if j not in named}
 
 
