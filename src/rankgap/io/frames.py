@@ -1,6 +1,8 @@
 """A pandas DataFrame as a Table."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +31,7 @@ def frame_table(
     missing: Codes = (),
     transpose: bool = False,
     decimal: str | None = None,
+    labelled: Iterable[str] = (),
 ) -> Table:
     """The frame's variables. A frame of one NumPy type with no label column is not copied."""
     check_shape(frame.shape)
@@ -36,6 +39,7 @@ def frame_table(
     if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in frame.dtypes):
         table = Table(checked(frame.sparse.to_coo()), tuple(_names(frame)), labels=index)
         return choose_columns(table, columns, drop)
+    categorical = categories(frame).union(labelled)
     ordered = [
         j
         for j, dtype in enumerate(frame.dtypes)
@@ -63,13 +67,23 @@ def frame_table(
     if table.labels is None if transpose else index is not None:
         rows = frame.index[len(frame) - len(body.grid.lines) :]
         table = replace(table, labels=rows[: len(table.values)])
-    return table
+    return replace(table, categorical=table.categorical | categorical)
 
 
-def frame_columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+def categories(frame: pd.DataFrame) -> frozenset[str]:
+    """The names of the columns that are pandas categories."""
+    kinds = zip(_names(frame), frame.dtypes, strict=True)
+    return frozenset(name for name, dtype in kinds if isinstance(dtype, pd.CategoricalDtype))
+
+
+def frame_columns(frame: pd.DataFrame, missing: Sequence[str] = ()) -> dict[str, np.ndarray]:
     """Every column, as floats or as strings. Categories are strings, even if they are numbers."""
     columns = {}
     for name, (_, column) in zip(_names(frame), frame.items(), strict=True):
+        if missing and column.dtype.kind == "O" and column.dtype != "category":
+            declared = column.astype("string").str.strip().str.lower().isin(missing)
+            with suppress(TypeError, ValueError):  # numbers may be all that is left
+                column = pd.to_numeric(column.mask(declared)) if declared.any() else column
         column = column.infer_objects()
         if column.dtype.kind in "biuf":
             columns[name] = column.to_numpy(float, na_value=np.nan)

@@ -40,6 +40,16 @@ def identifies(name: str) -> bool:
     return _role(name) in ("id", "date")
 
 
+def names_groups(name: str) -> bool:
+    """Whether whole numbers that recur under this heading stand for groups, such as batches."""
+    return _role(name) in ("id", "group")
+
+
+def are_few(levels: int, rows: int) -> bool:
+    """Whether so many different values in so many rows are groups rather than measurements."""
+    return bool(levels <= min(rows / 2, 3 * rows**0.5))
+
+
 def text_labels(grid: Grid, names: Names, known: Aside) -> Aside:
     """The columns of text. A word among numbers is an error."""
     aside = {}

@@ -19,10 +19,10 @@ _GROUPS = 11  # more distinct values than this are measurements, and not doses o
 
 def read_marks(grid: Grid, missing: Sequence[str]) -> list[Note]:
     """Make the user's words for it missing, and take units and flags off numbers, in place."""
-    return [*_declared(grid, missing), *_units(grid), *_flags(grid)]
+    return [*read_declared(grid, missing), *_units(grid), *_flags(grid)]
 
 
-def _declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
+def read_declared(grid: Grid, missing: Sequence[str]) -> list[Note]:
     if not missing:
         return []
     i, j = grid.find("(?i)" + "|".join(map(re.escape, missing)))

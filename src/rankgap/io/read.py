@@ -1,5 +1,6 @@
 """Reading a data file. Its first bytes, not its name, decide the format."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -136,19 +137,29 @@ def read_table(
         from rankgap.io.frames import frame_table
         from rankgap.io.statistical import read_frame
 
-        frame, said = read_frame(source)
+        frame, labelled, said = read_frame(source)
         notes += said
         table = frame_table(
-            frame, columns=columns, drop=drop, missing=missing, transpose=transpose, decimal=decimal
+            frame,
+            columns=columns,
+            drop=drop,
+            missing=missing,
+            transpose=transpose,
+            decimal=decimal,
+            labelled=labelled,
         )
     table = mark_missing(replace(table, notes=(*notes, *table.notes)), missing)
     return table.transposed() if transpose else table
 
 
-def read_columns(source: Any) -> dict[str, np.ndarray]:
-    """Every column of a file or a frame, as floats or as strings (None where missing)."""
+def read_columns(source: Any, missing: Sequence[str] = ()) -> dict[str, np.ndarray]:
+    """Every column of a file or a frame, as floats or as strings (None where missing).
+
+    The words in `missing`, in lower case, do not keep a column from being numbers.
+    """
     from rankgap.io.frames import frame_columns
     from rankgap.io.layout import find_body
+    from rankgap.io.marks import read_declared
     from rankgap.io.statistical import read_frame
     from rankgap.io.variables import every_column
 
@@ -156,15 +167,17 @@ def read_columns(source: Any) -> dict[str, np.ndarray]:
         import pandas as pd
 
         frame = as_frame(source)
-        return frame_columns(pd.DataFrame(source) if frame is None else frame)
+        return frame_columns(pd.DataFrame(source) if frame is None else frame, missing)
     file = open_source(source, None)
     if file.format in _CELLS:
         grid, commented, _ = _grid(file, None, None)
+        read_declared(grid, missing)
         return every_column(find_body(grid, None, commented))
     if file.format in (Format.NPY, Format.NPZ):
         values = np.asarray(_matrix_table(file, None, True).values, float)
         return {f"column {j}": column for j, column in enumerate(values.T, 1)}
-    return frame_columns(read_frame(file)[0])
+    frame, labelled, _ = read_frame(file)
+    return frame_columns(frame.astype({x: "category" for x in labelled if x in frame}), missing)
 
 
 def _grid(

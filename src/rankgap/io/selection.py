@@ -129,12 +129,7 @@ def mark_missing(table: Table, missing: Codes | None) -> Table:
     numbers, words = split_codes(missing)
     if not (numbers or words):
         return table
-    others = {
-        name: _blanked(column, numbers)[0]
-        if column.dtype.kind == "f"
-        else np.where([str(cell).lower() in words for cell in column], np.array(None), column)
-        for name, column in table.others.items()
-    }
+    others = {name: blanked_column(column, missing) for name, column in table.others.items()}
     values, count = table.values, None
     if isinstance(values, np.memmap) and Stored.needed(values.nbytes):
         values = Stored.of(values)
@@ -147,6 +142,15 @@ def mark_missing(table: Table, missing: Codes | None) -> Table:
     note = MissingCodes(tuple(f"{code:.10g}" for code in numbers), count)
     notes = table.notes if count == 0 or note in table.notes else (*table.notes, note)
     return replace(table, values=values, others=others, notes=notes)
+
+
+def blanked_column(column: np.ndarray, missing: Codes | None) -> np.ndarray:
+    """A column of floats with NaN for these codes, or one of strings with None."""
+    numbers, words = split_codes(missing)
+    if column.dtype.kind == "f":
+        return np.asarray(_blanked(column, numbers)[0])
+    codes = {*words, *(f"{code:.10g}" for code in numbers), *map(str, numbers)}
+    return np.where([str(cell).lower() in codes for cell in column], np.array(None), column)
 
 
 def _blanked(matrix: Any, codes: list[float]) -> tuple[Any, int]:

@@ -10,6 +10,7 @@ from rankgap.core.notes import Note
 from rankgap.core.words import quoted
 from rankgap.errors import InputError
 from rankgap.io import scales
+from rankgap.io.labels import are_few
 from rankgap.io.limits import check_cells
 from rankgap.io.notes import MissingCodes
 from rankgap.io.source import Format, Source
@@ -23,23 +24,26 @@ _READSTAT = {
 }
 
 
-def read_frame(source: Source) -> tuple[pd.DataFrame, list[Note]]:
-    """The file's table, with NaN for whatever it declares missing, and notes."""
+def read_frame(source: Source) -> tuple[pd.DataFrame, list[str], list[Note]]:
+    """The table, with NaN where it declares so; the columns whose numbers are levels; and notes."""
     with source.reading():
         if source.format in _READSTAT:
             return _labelled(source)
         from pyarrow import BufferReader, feather, parquet
 
         if source.format is Format.FEATHER:
-            return feather.read_table(BufferReader(source.raw)).to_pandas(), []
+            return feather.read_table(BufferReader(source.raw)).to_pandas(), [], []
         if source.format is not Format.PARQUET:
             raise InputError(f"A {source.format} has no named columns; give a table such as CSV.")
         file = parquet.ParquetFile(BufferReader(source.raw))
         check_cells(file.metadata.num_rows * file.metadata.num_columns)
-        return file.read().to_pandas(), []
+        # Categories come back as such only if they are text.
+        kinds = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
+        levels = [kind["name"] for kind in kinds if kind["pandas_type"] == "categorical"]
+        return file.read().to_pandas(), levels, []
 
 
-def _labelled(source: Source) -> tuple[pd.DataFrame, list[Note]]:
+def _labelled(source: Source) -> tuple[pd.DataFrame, list[str], list[Note]]:
     import pyreadstat
 
     read = getattr(pyreadstat, _READSTAT[source.format])
@@ -66,7 +70,22 @@ def _labelled(source: Source) -> tuple[pd.DataFrame, list[Note]]:
     for name in _nominal(frame, meta):
         frame[name] = frame[name].map(meta.variable_value_labels[name])
     frame = frame.drop(columns="filter_$", errors="ignore")  # SPSS's record of selected cases
-    return frame, [MissingCodes(tuple(found), found.total())] if found else []
+    levels = [name for name, column in frame.items() if _has_levels(column, meta)]
+    return frame, levels, [MissingCodes(tuple(found), found.total())] if found else []
+
+
+def _has_levels(column: pd.Series, meta: Any) -> bool:
+    """Whether every value has a label, or a few whole numbers are declared nominal.
+
+    An age may have a label for "89 or older", and be nominal because nobody said otherwise.
+    """
+    labels = meta.variable_value_labels.get(column.name, {})
+    nominal = meta.variable_measure.get(column.name) == "nominal"
+    if column.dtype.kind not in "iuf" or not (labels or nominal):
+        return False
+    values = column.dropna().unique()
+    few = nominal and are_few(len(values), len(column)) and not any(values % 1)
+    return few or {*values} <= labels.keys()
 
 
 def _nominal(frame: pd.DataFrame, meta: Any) -> list[str]:

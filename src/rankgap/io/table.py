@@ -30,6 +30,9 @@ class Table:
         FRED's transformation code for each variable, where the file has that row.
     others : mapping of str to array of shape (n,)
         The named columns that are not variables, as floats or as strings (None where missing).
+    categorical : frozenset of str
+        The columns whose numbers stand for levels, as those with value labels do. As covariates
+        they get one mean for each level.
 
     Examples
     --------
@@ -45,6 +48,7 @@ class Table:
     labels: Any = None
     transforms: tuple[int, ...] | None = None
     others: Mapping[str, np.ndarray] = field(default_factory=dict)
+    categorical: frozenset[str] = frozenset()
 
     @property
     def lists_eigenvalues(self) -> bool:

@@ -73,6 +73,7 @@ def tabulate(
         row_labels,
         None if codes is None else tuple(map(int, codes)),
         {names[j]: cells(body, j) for j in sorted(aside) if names and names[j] and not transpose},
+        frozenset(names[j] for j in coding if names and coding[j]),
     )
     hint = GenesInRows(*values.shape)
     listed = Label.ANNOTATION in aside.values() or (genes and (body.genes or bool(aside)))

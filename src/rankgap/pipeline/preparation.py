@@ -121,7 +121,7 @@ def _square_part(whole: Table, part: Table) -> Table:
 def _from_rows(table: Table, request: Request, purpose: Purpose) -> Prepared:
     cells, covariates = Cells.of(table), None
     if request.covariates is not None:
-        covariates, among = find_covariates(request.covariates, table)
+        covariates, among = find_covariates(request.covariates, table, request.missing)
         cells = cells.keeping_columns(np.flatnonzero(~among))
     if not request.keeps_numbers:
         cells = without_codes(cells, refuse=not request.declared_codes)

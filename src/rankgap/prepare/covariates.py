@@ -1,6 +1,6 @@
 """Regressing out covariates: numbers, and categories with one mean each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -15,9 +15,17 @@ from rankgap.core.notes import Note
 from rankgap.core.rows import Rows
 from rankgap.core.words import counted, listing, quoted
 from rankgap.errors import InputError, option
-from rankgap.io.read import read_columns
+from rankgap.io.selection import Codes
 from rankgap.io.table import Table
 from rankgap.prepare.cells import Cells
+from rankgap.prepare.codes import KEEP
+from rankgap.prepare.covariate_rows import Given, aligned
+from rankgap.prepare.covariate_values import (
+    are_groups,
+    as_levels,
+    as_slope_or_batches,
+    without_guessed_codes,
+)
 from rankgap.prepare.prepared import MIN_ROWS, Dropped, check_size
 
 MAX_CELLS = 10**8  # of the design matrix
@@ -50,21 +58,6 @@ class WithoutCovariates(Note):
         return f"Dropped {counted(self.count, 'row')} in which a covariate is missing."
 
 
-class RowNames(Note):
-    """A column of the covariates that names the rows, and whether the data have those names."""
-
-    name: str
-    matched: bool
-
-    def __str__(self) -> str:
-        if self.matched:
-            return f"Matched the covariates to the rows by {quoted(self.name)}."
-        return (
-            f"Took {quoted(self.name)} for names of the covariates' rows, and took those rows to "
-            "be in the data's order."
-        )
-
-
 @dataclass(frozen=True)
 class Covariates:
     """Columns of floats or of strings, with one entry for each row of the input."""
@@ -73,26 +66,34 @@ class Covariates:
     notes: tuple[Note, ...] = ()
 
 
-def find_covariates(given: Any, table: Table) -> tuple[Covariates, BoolArray]:
+def find_covariates(
+    given: Any, table: Table, missing: Sequence[Any] = ()
+) -> tuple[Covariates, BoolArray]:
     """The covariates, and which of the table's own columns are among them.
 
-    `given` is a frame, an array, a file, or names of the table's columns.
+    `given` is a frame, an array, a file, or names of the table's columns. `missing` is as in
+    `estimate`, and its codes have been applied to the table.
     """
-    names = table.names or ()
+    names, declared = table.names or (), [code for code in missing if code != KEEP]
     if isinstance(given, str | PathLike):
         given = [given]
-    if not (isinstance(given, list | tuple) and _are_names(given, table.values.shape[0])):
-        found = _aligned(given, table)
+    if isinstance(given, list | tuple) and _are_names(given, table.values.shape[0]):
+        parts = [_named(name, table, declared) for name in _split(given, (*names, *table.others))]
     else:
-        found = Covariates({})
-        for name in _split(given, (*names, *table.others)):
-            more = _named(name, table)
-            found = Covariates({**found.columns, **more.columns}, found.notes + more.notes)
+        parts = [aligned(given, table, declared)]
+    columns, notes = {}, [note for part in parts for note in part.notes]
     own = np.zeros(table.values.shape[1], bool)
-    for name in found.columns.keys() & names:
-        j, column = names.index(name), found.columns[name]
-        own[j] = column.dtype.kind == "f" and np.allclose(_column(table, j), column, equal_nan=True)
-    return found, own
+    for part in parts:
+        for name, column in part.columns.items():
+            if name in names and column.dtype.kind == "f":
+                j = names.index(name)
+                own[j] = np.allclose(_column(table, j), column, equal_nan=True)
+            levels = name in part.categorical or are_groups(name, column)
+            if KEEP not in missing:
+                column, said = without_guessed_codes(name, column, levels, refuse=not declared)
+                notes += said
+            columns[name] = as_levels(column) if levels else as_slope_or_batches(column)
+    return Covariates(columns, tuple(notes)), own
 
 
 def _are_names(given: Any, rows: int) -> bool:
@@ -114,89 +115,18 @@ def _column(table: Table, j: int) -> Array:
     return Rows(values)[:, j : j + 1][:, 0]
 
 
-def _named(name: str, table: Table) -> Covariates:
+def _named(name: str, table: Table, missing: Codes) -> Given:
     if name in table.others:
-        return Covariates({name: table.others[name]})
+        return Given({name: table.others[name]}, table.categorical & {name})
     if table.names and name in table.names:
-        return Covariates({name: _column(table, table.names.index(name))})
+        return Given({name: _column(table, table.names.index(name))}, table.categorical & {name})
     if Path(name).is_file():
-        return _aligned(Path(name), table)
+        return aligned(Path(name), table, missing)
     known = listing([quoted(other) for other in (*table.others, *(table.names or ()))])
     raise InputError(
         f"The covariate {quoted(name)} is neither a column nor a file; "
         + (f"the columns are {known}." if known else "give the covariates' values instead.")
     )
-
-
-def _aligned(source: Any, table: Table) -> Covariates:
-    """Separate covariates in the order of the table's rows: by their names, if both have some."""
-    import pandas as pd
-
-    if not isinstance(source, Path):
-        try:
-            source = pd.DataFrame(source)
-        except (TypeError, ValueError):
-            raise InputError(
-                "The covariates are not a table; give a frame, an array, a file or column names."
-            ) from None
-        source = source.rename(columns=lambda j: f"covariate {j + 1}" if type(j) is int else j)
-        categories = source.select_dtypes("category").columns
-        source = source.astype(dict.fromkeys(categories, "string"))
-    columns, n = read_columns(source), table.values.shape[0]
-    keys: dict[str | None, Any] = {k: x for k, x in columns.items() if len(set(x)) == len(x)}
-    labels, notes = _as_keys([] if table.labels is None else table.labels), []
-    numbered = labels.equals(_as_keys(range(n)))
-    keys_to_try = keys
-    if numbered or not len(labels):  # then a count of the rows may be a trend, unless it is unnamed
-        keys_to_try = {k: x for k, x in keys.items() if k in ("", "column 1", "Unnamed: 0")}
-    if not isinstance(source, Path):
-        _check_same_order(_as_keys(source.index), labels, n)
-        if len(source) != n or not source.index.equals(pd.RangeIndex(n)):
-            keys_to_try = {None: source.index} | keys_to_try
-    for name, key in keys_to_try.items():
-        held = labels.isin(index := _as_keys(key))
-        if not index.is_unique or held.sum() <= len(labels) / 2:
-            continue
-        if not held.all():
-            raise InputError(
-                f"The covariates have no row named {quoted(labels[~held][0])}; add it."
-            )
-        order = index.get_indexer(labels)
-        columns = {other: x[order] for other, x in columns.items() if other != name}
-        notes += [RowNames(name, True)] if name else []
-        break
-    if wrong := {len(x) for x in columns.values()} - {n}:
-        raise InputError(
-            f"The covariates have {counted(wrong.pop(), 'row')} and the data have {n:,}; "
-            "give one row for each observation."
-        )
-    for name in [k for k in columns if k in keys and columns[k].dtype.kind != "f"]:
-        if len(labels) and labels.isin(_as_keys(columns[name])).any():
-            absent = labels[~labels.isin(_as_keys(columns[name]))][0]
-            raise InputError(f"The covariates have no row named {quoted(absent)}; add it.")
-        notes.append(RowNames(name, False))
-        del columns[name]
-    if not columns:
-        raise InputError("The covariates only name the rows; give numbers or categories.")
-    return Covariates(columns, tuple(notes))
-
-
-def _check_same_order(index: Any, labels: Any, n: int) -> None:
-    """Rows numbered in order on one side and shuffled on the other may go by number or by place."""
-    numbers = _as_keys(range(n))
-    sides = (index, labels if len(labels) else numbers)
-    alike = all(len(side) == n and numbers.isin(side).all() for side in sides)
-    if alike and sum(side.equals(numbers) for side in sides) == 1:
-        raise InputError(
-            "The data and the covariates number their rows in different orders; sort both by "
-            "their index, or give the covariates as an array to match them by position."
-        )
-
-
-def _as_keys(labels: Any) -> Any:
-    import pandas as pd
-
-    return pd.Index([str(label).removesuffix(".0") for label in labels], dtype=object)
 
 
 def covariate_basis(cells: Cells, covariates: Covariates, *, changes: bool) -> tuple[Cells, Array]:
