@@ -346,10 +346,11 @@ def test_margins_of_a_table_that_is_turned(read):
         pd.concat([RATES, RATES[:1] * 20]),
         pd.concat([RATES, RATES[:1] * 0]),
         RATES.cumsum(),
+        pd.DataFrame([[1, 0], [0, 1], [1, 1], [0, 0], [2, 2]]),
         RATES.assign(total=RATES.sum(axis=1)).cov(),
         pd.DataFrame(np.outer(2.0 ** np.arange(10), [1.5, 2.5, 3.5])),
     ],
-    ids=["outlier", "zeros", "running sums", "covariances", "doubling"],
+    ids=["outlier", "zeros", "running sums", "chance", "covariances", "doubling"],
 )
 def test_other_last_rows_stay(frame):
     np.testing.assert_array_equal(as_table(frame.rename(index={0: "All"})).values, frame)

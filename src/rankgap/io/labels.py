@@ -109,7 +109,8 @@ def ends_in_sums(values: Array) -> bool:
     values = values[:, :: p // 100 + 1]
     above, last = values[:-1], values[-1].astype(float)
     size, usual = np.abs(last), np.fmax.reduce(np.abs(above[:1000].astype(float)))
-    if np.sum(size > usual) < 2:
+    # A few small counts add up by chance.
+    if np.sum(size > usual) < 2 or (whole(last).all() and size.sum() < 20):
         return False
     with np.errstate(invalid="ignore", over="ignore"):
         sums = above.sum(axis=0, dtype=float, where=np.isfinite(above))
