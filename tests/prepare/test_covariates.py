@@ -250,6 +250,14 @@ def test_dates_are_one_slope_or_a_few_batches(tmp_path, form):
             assert_same(*pair, data, plain)
 
 
+def test_dates_name_the_rows_however_a_spreadsheet_saves_them():
+    data, known, _ = study()
+    days = pd.date_range("2021-01-01", periods=120)
+    for spelled in (44197 + np.arange(120), days.strftime("%d %b %Y")):
+        shuffled = known.assign(date=spelled).sample(frac=1, random_state=0, ignore_index=True)
+        assert_same(data.set_axis(days), shuffled, data, known)
+
+
 def test_times_of_day_and_dates_that_name_the_rows():
     data, known, _ = study()
     runs = pd.Timestamp("2020-01-01 09:00") + pd.to_timedelta(SITES * 1440 + np.arange(120), "min")

@@ -40,6 +40,10 @@ def identifies(name: str) -> bool:
     return _role(name) in ("id", "date")
 
 
+def names_dates(name: str) -> bool:
+    return _role(name) == "date"
+
+
 def names_groups(name: str) -> bool:
     """Whether whole numbers that recur under this heading stand for groups, such as batches."""
     return _role(name) in ("id", "group")

@@ -16,7 +16,7 @@ from rankgap.io.objects import as_frame
 from rankgap.io.read import read_columns
 from rankgap.io.selection import Codes, blanked_column, split_codes
 from rankgap.io.table import Table
-from rankgap.prepare.covariate_values import in_days
+from rankgap.prepare.covariate_values import in_days, with_dates_spelled
 
 _UNNAMED = ("", "column 1", "Unnamed: 0")
 
@@ -57,6 +57,7 @@ def aligned(source: Any, table: Table, missing: Codes) -> Given:
         _check_same_order(index, labels, n)
         index = None if index.equals(_as_keys(range(n))) else index
     columns = read_columns(source, split_codes(missing)[1])
+    columns = {name: with_dates_spelled(name, x) for name, x in columns.items()}
     keys = [name for name, x in columns.items() if len(set(x)) == len(x)]
     naming = [name for name in keys if _names_rows(name, columns, labels, index is not None)]
 

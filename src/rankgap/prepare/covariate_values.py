@@ -8,7 +8,7 @@ import numpy as np
 
 from rankgap.core.arrays import Array, is_whole
 from rankgap.core.notes import Note
-from rankgap.io.labels import are_few, names_groups
+from rankgap.io.labels import are_few, names_dates, names_groups
 from rankgap.io.table import Table
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.codes import without_codes
@@ -18,6 +18,7 @@ _DATE_FORMATS = {
     rf"{_YEAR}([-/]\d\d?.*|\d{{4}})": ("ISO8601",),
     rf"\d\d?/\d\d?/{_YEAR}": ("%m/%d/%Y", "%d/%m/%Y"),
     rf"\d\d?\.\d\d?\.{_YEAR}": ("%d.%m.%Y",),
+    rf"\d\d? [A-Za-z]{{3}} {_YEAR}": ("%d %b %Y",),
 }
 
 
@@ -50,6 +51,17 @@ def as_levels(column: np.ndarray) -> np.ndarray:
     if column.dtype.kind != "f":
         return column
     return np.where(np.isnan(column), np.array(None), column.astype(str))
+
+
+def with_dates_spelled(name: str, column: np.ndarray) -> np.ndarray:
+    """A spreadsheet's day numbers under a heading such as `date`, as the dates they stand for."""
+    if column.dtype.kind != "f" or not names_dates(name):
+        return column
+    absent = np.isnan(column)
+    if not np.all(absent | (is_whole(column) & (column > 25_000) & (column < 75_000))):
+        return column
+    dates = np.datetime64("1899-12-30") + np.where(absent, 0, column).astype(int)
+    return np.where(absent, np.array(None), dates.astype(str))
 
 
 def as_slope_or_batches(column: np.ndarray) -> np.ndarray:
