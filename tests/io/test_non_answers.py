@@ -81,3 +81,21 @@ def test_bare_words_are_named_too(read):
     table = read(pd.DataFrame(np.array([*AGREE, "DK/NA"])[codes - 1]).add_prefix("Q").to_csv())
     np.testing.assert_array_equal(table.values, np.where(codes == 6, np.nan, codes))
     assert "'DK/NA' as missing" in str(table.notes[0])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [{0: "Missing", 1: "Present"}, {1: "Does not apply", 2: "Somewhat", 3: "Mostly", 4: "Fully"}],
+)
+def test_a_lowest_step_that_sounds_like_a_non_answer_stays(tmp_path, labels):
+    frame = pd.DataFrame(chosen(len(labels)) - 1.0 + min(labels)).add_prefix("Q")
+    pyreadstat.write_sav(frame, tmp_path / "x", variable_value_labels=dict.fromkeys(frame, labels))
+    np.testing.assert_array_equal(read_table(tmp_path / "x").values, frame)
+
+
+def test_yes_and_no_beside_a_third_word():
+    codes = np.minimum(chosen(6), 3) - 1
+    frame = pd.DataFrame(np.array(["No", "Yes", "Not sure"])[codes]).add_prefix("Q")
+    table = as_table(frame.assign(smoker=np.resize(["Yes", "No", "Former"], 80)))
+    np.testing.assert_array_equal(table.values, np.where(codes == 2, np.nan, codes))
+    assert set(table.others["smoker"]) == {"Yes", "No", "Former"}

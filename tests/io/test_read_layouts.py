@@ -354,3 +354,27 @@ def test_margins_of_a_table_that_is_turned(read):
 )
 def test_other_last_rows_stay(frame):
     np.testing.assert_array_equal(as_table(frame.rename(index={0: "All"})).values, frame)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"Average": "mean", "STDEV": "std"},
+        {"Mean": "mean", "Std. Deviation": "std", "S.E.M.": "sem"},
+        {"N": "count", "Mean": "mean", "S.D.": "std"},
+        {"Min": "min", "Max": "max", "Mittelwert": "mean"},
+    ],
+    ids=",".join,
+)
+def test_a_block_of_summaries_is_skipped(read, rows):
+    frame = RATES.rename(index="s{}".format)
+    block = frame.agg([*rows.values()]).set_axis([*rows])
+    np.testing.assert_allclose(read(pd.concat([frame, block]).to_csv()).values, RATES)
+
+
+def test_a_first_total_goes_and_a_last_max_stays(read):
+    frame = RATES.rename(index=lambda i: "Max" if i == RATES.index[-1] else f"s{i}")
+    text = pd.concat([frame.sum().to_frame("Total").T, frame]).to_csv()
+    np.testing.assert_allclose(read(text).values, RATES)
+    scores = RATES.assign(Total=RATES.sum(axis=1)).iloc[:, ::-1].cov()
+    np.testing.assert_allclose(read(scores.to_csv(), square=True).values, scores)

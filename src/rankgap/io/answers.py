@@ -20,6 +20,8 @@ Coding = dict[int, tuple[tuple[str, int], ...]]
 
 _BATTERY = 3  # columns with the same answers, from which on they are a questionnaire's items
 _MANY = 5  # more than an experiment has factors with the same levels
+_HEADERS = 3  # rows, at most
+_STRAY = 0.05  # of a column: words that are fewer are slips, and not a further answer
 _LEVELS = 11  # of the longest scale, which runs from 0 to 10
 _WORDINGS = 4 * _LEVELS  # that the answers on one scale may come in
 _NUMBERED = (
@@ -44,7 +46,10 @@ def code_answers(grid: Grid) -> Coding:
         best, paired = max(covers.values()), scales.cover(pair, column.counts)
         if 2 * max(best, paired) <= column.answered:
             continue
-        if paired >= best:
+        others = column.answered - numbers[j] - paired - _HEADERS
+        if paired >= best and others > _STRAY * column.answered:
+            continue  # Yes, No and Former are groups
+        if paired >= best or paired >= column.answered > 0:
             column.put(pair)
             coding[j] = ()
         else:

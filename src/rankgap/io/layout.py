@@ -15,8 +15,13 @@ from rankgap.io.labels import whole
 from rankgap.io.notes import FirstTable, Line, NumericHeader, SkippedEmpty, TransformRow
 from rankgap.io.numerals import BLANK, MISSING, NUMBER, WORD
 
-SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|means?|average|median):?")
-_SPREAD = re.compile(r"(?i)sd|std\.? ?(dev\.?)?|standard deviation|var(iance)?|min|max|n|count")
+SUMMARY = re.compile(
+    r"(?i)((grand )?totals?|sum|summe|gesamt|means?|average|avg|mittelwert|moyenne|median):?"
+)
+_SPREAD = re.compile(
+    r"(?i)(s\.?[de]\.?m?|st(andar)?d?[. ]*(dev(iation)?|err(or)?|abweichung)?|var(iance)?|%?cv"
+    r"|min(imum)?|max(imum)?|range|iqr|mode|skew(ness)?|kurt(osis)?|n|count)(\.[sp])?[ .:%]*"
+)
 CODES = re.compile(r"(?i)(transform\w*|t?codes?|factors|units?):?")
 _TRANSFORM = re.compile(r"(?i)(transform\w*|tcodes?):?")
 NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\s*[:.]|[np]\s*[=<]|\*")
@@ -232,6 +237,9 @@ def _codes(grid: Grid, i: int, numeric: BoolArray) -> bool:
     """Whether a row of numbers under the header describes the columns, as FRED-MD's does."""
     if CODES.fullmatch(grid.first(i)) or _dashes(grid, i):
         return True
+    # In a covariance matrix, the row of a total score holds the sums too.
+    if SUMMARY.fullmatch(grid.first(i)) and len(grid.lines) - i != numeric.sum():
+        return labels.ends_in_sums(grid.numbers[i:, numeric][::-1])
     below = grid.numbers[i + 1 : i + 1 + _DEPTH]
     row = grid.numbers[i, numeric & _fractional(below) & (grid.kinds[i] == NUMBER)]
     return len(below) >= 5 and len(row) >= 4 and bool(np.isin(row, range(1, 10)).all())
@@ -245,13 +253,27 @@ def _dashes(grid: Grid, i: int) -> bool:
 def _footer(grid: Grid, i: int, last: int, wordy: Array) -> bool:
     """Whether the bottom row is a summary or a note. Row `last` is the last full of numbers."""
     start = grid.first(i)
-    above = (SUMMARY.fullmatch(grid.first(k)) for k in range(max(i - 4, 0), i))
-    if _SPREAD.fullmatch(start) and any(above):  # on its own, SD may be South Dakota
+    above = (SUMMARY.fullmatch(grid.first(k)) for k in range(max(i - 8, 0), i))
+    # On its own, SD may be South Dakota, and Max a person.
+    if _SPREAD.fullmatch(start) and (any(above) or _bounds_or_counts(grid, i)):
         return True
     if i <= last:
         return bool(SUMMARY.fullmatch(start) or (NOTE.match(start) and _remark(grid, i, wordy)))
     apart = grid.lines[last + 1] > grid.lines[last] + 1 and WORD in grid.kinds[i]
     return bool(apart or SUMMARY.fullmatch(start) or NOTE.match(start) or _remark(grid, i, wordy))
+
+
+def _bounds_or_counts(grid: Grid, i: int) -> bool:
+    """Whether a row holds every column's least or greatest value above it, or their number."""
+    top = i
+    while top > 1 and _SPREAD.fullmatch(grid.first(top - 1)):
+        top -= 1
+    used = grid.kinds[i] == NUMBER
+    row, above = grid.numbers[i, used], grid.numbers[:top, used]
+    if top < 5 or len(row) < 3:
+        return False
+    found = np.fmin.reduce(above), np.fmax.reduce(above), np.isfinite(above).sum(axis=0)
+    return any(np.array_equal(row, summary) for summary in found)
 
 
 def _remark(grid: Grid, i: int, wordy: Array) -> bool:

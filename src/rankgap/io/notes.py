@@ -12,7 +12,7 @@ class Line(StrEnum):
 
     ABOVE = "text above the table"
     UNDER = "text under the table"
-    UNITS = "units or codes, not an observation"
+    UNITS = "units, codes or totals, not an observation"
     FOOTER = "a footnote or summary, not an observation"
     SUMS = "the sums of the rows above, not an observation"
 

@@ -119,6 +119,9 @@ def non_answers(labels: Mapping[Any, str], values: Iterable[Any] = ()) -> list[A
         steps = list({*steps, *values} - {*found})
     steps = [code for code in steps if not isinstance(code, str) and np.isfinite(code)]
 
+    if len(texts) == 2 and {*steps} | texts.keys() == {0, 1}:  # "Missing" or "Present"
+        return []
+
     def is_step(code: Any) -> bool:
         if isinstance(code, str) or not steps:
             return False
@@ -129,6 +132,8 @@ def non_answers(labels: Mapping[Any, str], values: Iterable[Any] = ()) -> list[A
         scale = " ".join(texts.get(step, "") for step in steps)
         reach = 0 if "at all" in scale else 1  # such a scale has its lowest step already
         kin = any(re.search(word, text) and re.search(word, scale) for word in _QUALITIES)
+        if "apply" in text and code == 1 == low - 1:  # "Does not apply", "Somewhat", "Fully"
+            return True
         return kin and low - reach <= code <= high + reach
 
     return [code for code in found if not is_step(code)]
