@@ -105,3 +105,11 @@ def test_zeros_among_logarithms_of_normalised_counts_are_real(level, total, seed
     rng = np.random.default_rng(seed)
     counts = rng.poisson(rng.lognormal(level, 1.2, 300) * rng.lognormal(0, 0.3, (300, 1)))
     assert not holes(np.log1p(total * counts / counts.sum(axis=1, keepdims=True))).any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_so_are_zeros_among_logarithms_of_counts_per_kilobase(seed):
+    rng = np.random.default_rng(seed)
+    means = rng.lognormal(3, 1.7, 300) * rng.lognormal(0, 0.6, (200, 300))
+    rates = rng.poisson(means) / rng.uniform(0.5, 5, 300)
+    assert not holes(np.log2(1 + 1e6 * rates / rates.sum(axis=1, keepdims=True))).any()

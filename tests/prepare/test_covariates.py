@@ -271,3 +271,23 @@ def test_times_of_day_and_dates_that_name_the_rows():
     assert_same(data.set_axis(months), dated.sample(frac=1, ignore_index=True), data, known)
     assert_same(data.set_axis(months + pd.offsets.MonthEnd()), dated, data, known)
     assert rankgap.estimate(data, covariates=pd.Categorical(months[np.arange(120) // 3])).n == 81
+
+
+@pytest.mark.parametrize("name", ["sample", "eid", "SEQN"])
+def test_a_numbered_column_on_both_sides_joins_them(name):
+    data, known, _ = study()
+    key = {name: np.random.default_rng(0).choice(9000, 120, replace=False)}
+    sheet = known.assign(**key)
+    assert_same(data.assign(**key), sheet.sort_values("site", ignore_index=True), data, sheet)
+
+
+@pytest.mark.parametrize("days", [[0, 1, 2, 3, 7], [1, 2, 3, 4, 9], [-1, 1, 2, 3]])
+def test_a_level_of_the_design_is_no_code(days):
+    data, day = study()[0], np.resize(days, 120)
+    assert_same(data, {"day": day}, data, day)
+
+
+@pytest.mark.parametrize("name", ["batch_no", "SeqBatch", "plate"])
+def test_numbered_batches_under_other_names(name):
+    data, known, _ = study()
+    assert_same(data, {name: SITES}, data, known["site"])

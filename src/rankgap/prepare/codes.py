@@ -20,6 +20,7 @@ from rankgap.prepare.prepared import Lines, resolution_of
 
 KEEP = "keep"  # as the value of `missing`: every number is what it says
 SAMPLE_ROWS, SAMPLE_COLUMNS = 4000, 24
+GENES, LOGARITHMS = 20, 22  # as many columns, none higher: zeros may lie past the tail and be real
 
 _NINES = [10**digits - less for digits in range(2, 11) for less in (1, 2, 3, 4)]
 _REPEATS = [int(digit * count) for digit in "678" for count in range(2, 7)]
@@ -181,14 +182,15 @@ def _heap(j: int, end: int, values: Array, counts: IntArray, cut: int) -> _Heap:
 def _check_other_heaps(cells: Cells, end: int, ends: Array, customary: BoolArray) -> None:
     """Refuse a number that is a minority, and far from the rest, in most columns that end on it."""
     shared, counts = np.unique(ends[~customary & is_whole(ends)], return_counts=True)
+    logged = cells.rows.p >= GENES and cells.low.min() == 0 and cells.high.max() < LOGARITHMS
     for value in shared[counts >= max(3, cells.rows.p / 10)]:
         columns = np.flatnonzero(ends == value)
         tried, far = columns[evenly(len(columns), SAMPLE_COLUMNS // 2)], []
         for j, values, held in _sorted_columns(cells, end, ends, tried):
             if len(values) > 3 and 1 < held[-1] < held.sum() / 2:
                 heap = _heap(j, end, values, held, len(values) - 1)
-                apart = heap.steps > 4 and (heap.ranges > 1 or _past_the_tail(values, held))
-                far += [heap] * bool(apart and held[:-1].sum() >= 10)
+                apart = heap.ranges > 1 or (not logged and _past_the_tail(values, held))
+                far += [heap] * bool(apart and heap.steps > 4 and held[:-1].sum() >= 10)
         if len(far) >= max(3, 0.75 * len(tried)) and (value or not _are_rescaled_counts(cells)):
             raise _doubt(cells, value, far)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rankgap.core.notes import Note
+from rankgap.core.rows import Rows
 from rankgap.core.words import counted, quoted
 from rankgap.errors import InputError
 from rankgap.io.labels import names_groups
@@ -65,10 +66,17 @@ def aligned(source: Any, table: Table, missing: Codes) -> Given:
     named = len(labels) and not labels.equals(_as_keys(range(n)))
     pairs: list[tuple[str | None, Any, Any]] = [] if index is None else [(None, labels, index)]
     pairs += [(k, labels, columns[k]) for k in keys if named or k in _UNNAMED]
-    pairs += [(k, _as_keys(table.others[k]), columns[k]) for k in naming if k in table.others]
+    # A column without repeats that both sides have joins them, whatever its name.
+    for k in keys:
+        if (ours := column_named(table, k)) is None or len(set(ours)) < len(ours):
+            continue
+        if k in naming or (ours.dtype.kind == "f" and set(ours) <= set(columns[k])):
+            pairs.append((k, _as_keys(ours), columns[k]))
     for name, wanted, own in pairs:
         if (order := _order(wanted, own)) is not None:
-            columns = {k: x[order] for k, x in columns.items() if k != name or len(columns) == 1}
+            # A variable stays among the covariates, which takes it out of the data.
+            stays = len(columns) == 1 or name in (table.names or ())
+            columns = {k: x[order] for k, x in columns.items() if k != name or stays}
             notes = [RowNames(name, True)] if name else []
             break
     else:
@@ -87,6 +95,15 @@ def aligned(source: Any, table: Table, missing: Codes) -> Given:
     if not columns:
         raise InputError("The covariates only name the rows; give numbers or categories.")
     return Given(columns, categorical, tuple(notes))
+
+
+def column_named(table: Table, name: str) -> np.ndarray | None:
+    """One of the table's columns, whether it is a variable or not."""
+    if name in table.others or not table.names or name not in table.names:
+        return table.others.get(name)
+    values = table.values.tocsc() if hasattr(table.values, "tocsc") else table.values
+    j = table.names.index(name)
+    return Rows(values)[:, j : j + 1][:, 0]
 
 
 def _frame(source: Any) -> Any:

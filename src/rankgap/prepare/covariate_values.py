@@ -13,6 +13,10 @@ from rankgap.io.table import Table
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.codes import without_codes
 
+_BATCHES = re.compile(
+    r"(?i)(.*batch|(.*[\W_])?(plate|lane|run|site|cent(er|re)|cohort|region|group|cluster))"
+    r"[\W_]?(no|nr|num|number|code)?\.?"
+)
 _YEAR = r"(18|19|20)\d\d"
 _DATE_FORMATS = {
     rf"{_YEAR}([-/]\d\d?.*|\d{{4}})": ("ISO8601",),
@@ -24,10 +28,12 @@ _DATE_FORMATS = {
 
 def are_groups(name: str, column: np.ndarray) -> bool:
     """Whether these are numbered groups, such as the reader sets aside under `batch`."""
-    if column.dtype.kind != "f" or not names_groups(name):
+    if column.dtype.kind != "f":
         return False
     seen = column[~np.isnan(column)]
-    return bool(is_whole(seen).all()) and len(np.unique(seen)) < len(seen)
+    count = len(np.unique(seen))
+    named = names_groups(name) or (bool(_BATCHES.fullmatch(name)) and are_few(count, len(seen)))
+    return named and bool(is_whole(seen).all()) and count < len(seen)
 
 
 def without_guessed_codes(
@@ -36,10 +42,12 @@ def without_guessed_codes(
     """With NaN for a code such as -99, judged as in the data, and the note that names it."""
     if column.dtype.kind != "f":
         return column, ()
-    values = np.unique(column[~np.isnan(column)])
-    # There may be a batch 99. Doses of 1, 2, 4 and 8 are no scale that a code could lie off.
+    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    # There may be a batch 99. Doses of 1, 2, 4 and 8 are no scale that a code could lie off,
+    # and a day 7 that has its share of the rows is part of the design.
     doses = np.isin(values, range(10)).all() and (np.diff(values[values < 7]) > 1).any()
-    if doses or (levels and (values >= 0).all()):
+    balanced = np.all((np.abs(values) < 10) & (2 * len(counts) * counts >= counts.sum()))
+    if doses or balanced or (levels and (values >= 0).all()):
         return column, ()
     pair = Table(np.column_stack([column, column]), (name, name))  # the least that is a table
     cells = without_codes(Cells.of(pair).keeping_columns(np.arange(1)), refuse=refuse)

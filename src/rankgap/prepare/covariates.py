@@ -19,7 +19,7 @@ from rankgap.io.selection import Codes
 from rankgap.io.table import Table
 from rankgap.prepare.cells import Cells
 from rankgap.prepare.codes import KEEP
-from rankgap.prepare.covariate_rows import Given, aligned
+from rankgap.prepare.covariate_rows import Given, aligned, column_named
 from rankgap.prepare.covariate_values import (
     are_groups,
     as_levels,
@@ -85,9 +85,9 @@ def find_covariates(
     own = np.zeros(table.values.shape[1], bool)
     for part in parts:
         for name, column in part.columns.items():
-            if name in names and column.dtype.kind == "f":
-                j = names.index(name)
-                own[j] = np.allclose(_column(table, j), column, equal_nan=True)
+            ours = column_named(table, name) if name in names else None
+            if ours is not None and ours.dtype.kind == column.dtype.kind == "f":
+                own[names.index(name)] = np.allclose(ours, column, equal_nan=True)
             levels = name in part.categorical or are_groups(name, column)
             if KEEP not in missing:
                 column, said = without_guessed_codes(name, column, levels, refuse=not declared)
@@ -110,16 +110,9 @@ def _split(given: Any, known: tuple[str, ...]) -> list[str]:
     return names
 
 
-def _column(table: Table, j: int) -> Array:
-    values = table.values.tocsc() if hasattr(table.values, "tocsc") else table.values
-    return Rows(values)[:, j : j + 1][:, 0]
-
-
 def _named(name: str, table: Table, missing: Codes) -> Given:
-    if name in table.others:
-        return Given({name: table.others[name]}, table.categorical & {name})
-    if table.names and name in table.names:
-        return Given({name: _column(table, table.names.index(name))}, table.categorical & {name})
+    if (column := column_named(table, name)) is not None:
+        return Given({name: column}, table.categorical & {name})
     if Path(name).is_file():
         return aligned(Path(name), table, missing)
     known = listing([quoted(other) for other in (*table.others, *(table.names or ()))])
