@@ -71,3 +71,9 @@ def test_amounts_that_add_up_stay_raw(noise, share):
     result = rankgap.estimate(with_holes(rng, x, share), methods="auto")
     assert result.rank == 4
     assert not any("took logarithms" in note for note in result.notes)
+
+
+def test_a_solution_says_which_scale_it_is_on():
+    x = counts(np.random.default_rng(0))
+    for data, said in ((x, True), (np.log1p(x), False)):
+        assert any("as they were recorded" in note for note in rankgap.fit(data).notes) == said

@@ -10,12 +10,13 @@ import numpy as np
 from pandas import DataFrame, Index, Series
 
 from rankgap import pipeline
+from rankgap.auto.notes import TookLogarithms
 from rankgap.core.checks import one_of, whole_number
 from rankgap.core.notes import Note
 from rankgap.core.spectrum import RowsSpectrum
 from rankgap.errors import InputError
 from rankgap.factor.extraction import EXTRACTIONS, Extracted, Extractor
-from rankgap.factor.notes import UnfinishedRotation, UsedComponents
+from rankgap.factor.notes import OnRecordedScale, UnfinishedRotation, UsedComponents
 from rankgap.factor.rotation import ROTATIONS, Rotated, rotate
 from rankgap.factor.scores import row_scores
 from rankgap.likelihood.ratio import Untestable, likelihood_ratio_test
@@ -82,9 +83,13 @@ class Analysis:
     def best(self) -> Recommendation:
         return pipeline.recommend(self.prepared, self.request)
 
+    @property
+    def _advice(self) -> tuple[Note, ...]:
+        return (*self.best.notes, *[OnRecordedScale()] * (TookLogarithms() in self.best.notes))
+
     def solution(self, k: int | None) -> Solution:
         """The rotated solution, with k factors or with the recommended number."""
-        advice = self.best.notes if k is None else ()
+        advice = self._advice if k is None else ()
         k = int(self.best.rank) if k is None else whole_number("k", k, 0)
         found, (rotation, rotated) = self.extractor.extract(k), self._rotate(k)
         prepared = self.prepared
@@ -130,7 +135,7 @@ class Analysis:
         if 0 < len(late := [k for k in chosen if solutions[k].extraction != "ml"]) < len(chosen):
             first = min(late)
             fitted = [replace(x, first=first) if type(x) is UsedComponents else x for x in fitted]
-        notes = dict.fromkeys(map(str, (*self.prepared.notes, *self.best.notes, *fitted, *remarks)))
+        notes = dict.fromkeys(map(str, (*self.prepared.notes, *self._advice, *fitted, *remarks)))
         table.attrs = {"rank": int(self.best.rank), "notes": list(notes)}
         return table
 

@@ -6,7 +6,7 @@ from rankgap.core.words import counted
 
 class TookLogarithms(Note):
     def __str__(self) -> str:
-        return "auto took logarithms of the cells. Uneven totals of the rows count as a factor."
+        return "auto took logarithms of the cells. The rows' overall level can be a factor."
 
 
 class ClippedCells(Note):

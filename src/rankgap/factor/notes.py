@@ -18,6 +18,16 @@ class UsedComponents(Note):
         return f"{which} are principal components, not common factors, because {self.reason}."
 
 
+class OnRecordedScale(Note):
+    """The number of factors came from logarithms, and the solution did not."""
+
+    def __str__(self) -> str:
+        return (
+            "This solution is of the cells as they were recorded. For one on a log scale, give "
+            f"their logarithms, or {option('transform', 'log')} if none is 0."
+        )
+
+
 class FromIncompleteRows(Note):
     """The fit did not use filled cells. `n` is the mean number of rows behind a correlation."""
 

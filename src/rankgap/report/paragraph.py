@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from importlib.metadata import version
 
+from rankgap.auto.notes import TookLogarithms
 from rankgap.core.words import counted
 from rankgap.factor.notes import FromIncompleteRows
 from rankgap.methods.auto import Recommendation
@@ -125,7 +126,9 @@ def _count(best: Recommendation) -> str:
     sure = "above .99" if chance > 0.99 else f"{chance:.2f}".lstrip("0")
     spread = f"; {low} to {high} were plausible" * (low < high)
     found = f"{counted(rank, 'factor')} (probability {sure}{spread})"
-    return f"The default estimator of rankgap indicated {found}."
+    logs = " in the logarithms, though the solution is of the data as recorded"
+    logs *= TookLogarithms() in best.notes
+    return f"The default estimator of rankgap indicated {found}{logs}."
 
 
 def _other_counts(answers: Mapping[str, Answer]) -> str:
