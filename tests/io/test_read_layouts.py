@@ -378,3 +378,15 @@ def test_a_first_total_goes_and_a_last_max_stays(read):
     np.testing.assert_allclose(read(text).values, RATES)
     scores = RATES.assign(Total=RATES.sum(axis=1)).iloc[:, ::-1].cov()
     np.testing.assert_allclose(read(scores.to_csv(), square=True).values, scores)
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "{} Total"])
+def test_subtotals_are_known_by_their_values(read, label):
+    frame = RATES.rename(index="s{}".format)
+    groups = [frame[start : start + 8] for start in range(0, 24, 8)]
+    totals = [x.sum().to_frame(label.format(k)).T for k, x in enumerate(groups)]
+    parts = [part for pair in zip(groups, totals, strict=True) for part in pair]
+    text = pd.concat([*parts, frame.sum().to_frame("Grand Total").T]).to_csv()
+    np.testing.assert_allclose(read(text).values, RATES)
+    kinds = RATES.set_axis(["Free", "Total", "Bound"] * 8)
+    np.testing.assert_allclose(read(kinds.to_csv()).values, RATES)

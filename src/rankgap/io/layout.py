@@ -22,6 +22,7 @@ _SPREAD = re.compile(
     r"(?i)(s\.?[de]\.?m?|st(andar)?d?[. ]*(dev(iation)?|err(or)?|abweichung)?|var(iance)?|%?cv"
     r"|min(imum)?|max(imum)?|range|iqr|mode|skew(ness)?|kurt(osis)?|n|count)(\.[sp])?[ .:%]*"
 )
+_SUBTOTAL = r"(?i)(.*\W)?((sub)?total|(zwischen)?summe)(\W.*)?"
 CODES = re.compile(r"(?i)(transform\w*|t?codes?|factors|units?):?")
 _TRANSFORM = re.compile(r"(?i)(transform\w*|tcodes?):?")
 NOTE = re.compile(r"(?i)(sources?|notes?|quelle)\s*[:.]|[np]\s*[=<]|\*")
@@ -89,6 +90,9 @@ def find_body(grid: Grid, header: bool | None, commented: Sequence[str] = ()) ->
     rows = grid.rows(slice(start, end))
     if empty := int(rows.lines[-1] - rows.lines[0]) + 1 - len(rows.lines):
         notes.append(SkippedEmpty(empty, grid.unit))
+    if subtotals := _subtotals(rows):
+        notes += rows.skipped(subtotals, Line.SUMS)
+        rows = rows.rows(np.delete(np.arange(len(rows.lines)), subtotals))
 
     width, names = _fit(grid, rows, head)
     if names is None and len(commented) == width and header is not False:
@@ -261,6 +265,21 @@ def _footer(grid: Grid, i: int, last: int, wordy: Array) -> bool:
         return bool(SUMMARY.fullmatch(start) or (NOTE.match(start) and _remark(grid, i, wordy)))
     apart = grid.lines[last + 1] > grid.lines[last] + 1 and WORD in grid.kinds[i]
     return bool(apart or SUMMARY.fullmatch(start) or NOTE.match(start) or _remark(grid, i, wordy))
+
+
+def _subtotals(body: Grid) -> list[int]:
+    """The rows that are called totals, and hold the sums of those since the last such row."""
+    found: list[int] = []
+    for i in np.unique(body.find(_SUBTOTAL)[0]).tolist():
+        used = body.kinds[i] == NUMBER
+        group = body.numbers[found[-1] + 1 if found else 0 : i, used]
+        equal = np.isclose(body.numbers[i, used], np.nansum(group, axis=0), rtol=0.01)
+        # In a covariance matrix, so does the row of a total score.
+        if len(body.lines) != used.sum() >= 2 and equal.mean() > 0.7 and len(group):
+            found.append(i)
+        elif not found:  # "Total" names a kind of row here
+            break
+    return found
 
 
 def _bounds_or_counts(grid: Grid, i: int) -> bool:
