@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.linalg import subspace_angles
 
 import rankgap
 from rankgap.prepare import size
@@ -73,7 +74,16 @@ def test_amounts_that_add_up_stay_raw(noise, share):
     assert not any("took logarithms" in note for note in result.notes)
 
 
+@pytest.mark.parametrize("k", [None, 3])
+def test_the_solution_is_on_the_scale_that_was_counted(k):
+    x = counts(np.random.default_rng(0))
+    logs = np.log1p(x)
+    expected = np.linalg.svd((logs - logs.mean(axis=0)) / logs.std(axis=0))[0][:, :3]
+    assert np.cos(subspace_angles(rankgap.fit(x, k).scores, expected)).min() > 0.999
+
+
 def test_a_solution_says_which_scale_it_is_on():
     x = counts(np.random.default_rng(0))
     for data, said in ((x, True), (np.log1p(x), False)):
-        assert any("as they were recorded" in note for note in rankgap.fit(data).notes) == said
+        notes = rankgap.fit(data, transform="none").notes
+        assert any("as they were recorded" in note for note in notes) == said

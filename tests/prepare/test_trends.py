@@ -128,3 +128,13 @@ def test_only_the_wandering_columns_are_differenced_if_that_leaves_fewer_factors
     result = rankgap.estimate(x + signal * (summed == "noise") / 2, methods="auto")
     assert result.rank == result.detectable == 2
     assert any("undifferenced" in note for note in result.notes) == (summed == "series")
+
+
+@pytest.mark.parametrize("walks", [9, 15])
+def test_a_few_series_in_levels_make_no_factor(walks):
+    def draw(rng):
+        x = 0.7 * rng.standard_normal((240, 3)) @ rng.standard_normal((3, 60))
+        x += rng.standard_normal(x.shape)
+        return np.c_[100 * np.exp(np.cumsum(0.003 + 0.01 * x[:, :walks], 0)), 5 + x[:, walks:]]
+
+    assert right_in(3, draw) >= 9

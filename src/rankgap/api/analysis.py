@@ -65,7 +65,8 @@ class Analysis:
             raise InputError(f"There is no option {name!r}; choose from: {', '.join(KEYWORDS)}.")
         one_of("correlation", correlation, ("auto", "pearson", "polychoric"))
         asked = "polychoric" if correlation == "polychoric" else "pearson"
-        request = Request(correlation=asked, **keywords)
+        follows = asked == "pearson" and keywords.get("transform", "auto") == "auto"
+        request = Request(correlation=asked, follows_count=follows, **keywords)
         if rotation is not None:
             one_of("rotation", rotation, ROTATIONS)
         one_of("extraction", extraction, EXTRACTIONS)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from rankgap.auto.notes import TookLogarithms
 from rankgap.core.arrays import Array
 from rankgap.core.checks import whole_number
 from rankgap.core.rows import Rows
@@ -15,7 +16,7 @@ from rankgap.io.objects import as_table
 from rankgap.io.table import Table
 from rankgap.pipeline.answers import recommend
 from rankgap.pipeline.filling import filled
-from rankgap.pipeline.logarithms import attach_logged, logarithms
+from rankgap.pipeline.logarithms import attach_logged, logarithms, on_logarithms
 from rankgap.pipeline.request import Request
 from rankgap.pipeline.scale import is_scaled
 from rankgap.prepare.categories import as_contrasts, find_categories
@@ -153,14 +154,28 @@ def _from_cells(
         way if way is cells else without_dead_columns(way)
         for way in transformed(cells, request.transform)
     ]
-    found = [_on_its_scale(way, covariates, request, purpose) for way in ways]
-    if len(found) > 1:  # a factor that is differenced in some columns only shows twice
-        return min(found, key=lambda way: _counts(way, request))
-    prepared = found[0]
-    hidden = ways[0].holes or (covariates is not None and not prepared.large)
-    if hidden and purpose not in _TESTS and (logs := logarithms(ways[0])):
-        attach_logged(prepared, _on_its_scale(logs[0], covariates, request, purpose), logs[1])
-    return prepared
+    found = [_with_logarithms(way, covariates, request, purpose) for way in ways]
+    if len(found) == 1:
+        return found[0]
+    if ways[0] is cells:  # stationary panels have a few slow series too, so the gain must be plain
+        levels, changes = (recommend(way, request) for way in found)
+        return found[int(levels.rank) > changes.plausible[1]]
+    # A factor that is differenced in only some of its columns shows twice.
+    return min(found, key=lambda way: _counts(way, request))
+
+
+def _with_logarithms(
+    cells: Cells, covariates: Covariates | None, request: Request, purpose: Purpose
+) -> Prepared:
+    prepared = _on_its_scale(cells, covariates, request, purpose)
+    hidden = cells.holes or (covariates is not None and not prepared.large)
+    follows = request.follows_count and not prepared.large
+    if not (hidden or follows) or purpose in _TESTS or not (logs := logarithms(cells)):
+        return prepared
+    logged = _on_its_scale(logs[0], covariates, request, purpose)
+    attach_logged(prepared, logged, logs[1])
+    took = follows and TookLogarithms() in recommend(prepared, request).notes
+    return on_logarithms(logged) if took else prepared
 
 
 def _on_its_scale(

@@ -16,7 +16,10 @@ CORRELATIONS = ("pearson", "polychoric")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Request:
-    """The keywords of `rankgap.estimate` that say how to treat the data, and what to run."""
+    """The keywords of `rankgap.estimate` that say how to treat the data, and what to run.
+
+    With `follows_count`, as for a solution, the data go on the log scale if `auto` counts there.
+    """
 
     methods: str | Iterable[str] | None = None
     max_rank: int | None = None
@@ -28,6 +31,7 @@ class Request:
     columns: Any = None
     transform: str = "auto"
     correlation: str = "pearson"
+    follows_count: bool = False
 
     def __post_init__(self) -> None:
         if self.scale not in (None, True, False):

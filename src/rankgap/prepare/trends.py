@@ -76,7 +76,8 @@ class Differenced(Note):
 def transformed(cells: Cells, transform: str) -> list[Cells]:
     """The cells after `transform`. "auto" follows the table's codes, or else looks at the noise.
 
-    If only some columns wander there are two ways: to difference them all, or only those.
+    If only some columns wander there are two ways: to difference only those, or else to treat
+    all as most of them need.
     """
     if transform == "none":
         return [cells]
@@ -91,10 +92,11 @@ def transformed(cells: Cells, transform: str) -> list[Cells]:
                 f"from 1 to 7; correct it, or give {option('transform', 'none')}."
             )
         return [_coded(cells, codes).noting(FredCodes(int(LAGS[codes].max())))]
-    if (logged := _if_wandering(cells)) is None:
+    if (found := _if_wandering(cells)) is None:
         return [cells]
+    logged, many = found
     codes = np.where(logged, CODES["logdiff"], CODES["diff"])
-    ways = [_coded(cells, codes).noting(Differenced(int(logged.sum())))]
+    ways = [_coded(cells, codes).noting(Differenced(int(logged.sum()))) if many else cells]
     if (steady := _steady(cells)).sum() >= 2 and not steady.all():
         note = Differenced(int(np.sum(logged & ~steady)), cells.describe(steady))
         ways.append(_coded(cells, np.where(steady, CODES["none"], codes)).noting(note))
@@ -132,13 +134,13 @@ def _coded(cells: Cells, codes: IntArray) -> Cells:
     )
 
 
-def _if_wandering(cells: Cells) -> BoolArray | None:
-    """If the noise wanders, the columns in which it does so in proportion to the level."""
+def _if_wandering(cells: Cells) -> tuple[BoolArray, bool] | None:
+    """If noise wanders: where it does so in proportion to the level, and if in many columns."""
     rows = cells.rows
     if cells.sparse or rows.n < FEWEST_ROWS:
         return None
     columns, lines = evenly(rows.p, SAMPLE_COLUMNS), evenly(rows.n - 1, 4 * SAMPLE_ROWS)
-    # Many columns must be smooth for anything to be done, so a quarter of them mostly settles it.
+    # In most data no column is smooth, which a quarter of them mostly settles.
     quarter = columns[evenly(len(columns), SAMPLE_COLUMNS // 4)]
     for chosen in (quarter, columns) if len(columns) > 2 * len(quarter) else (columns,):
         now, after = np.split(rows[np.append(lines, lines + 1), chosen], 2)
@@ -149,7 +151,8 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     smooth &= np.sum(np.diff(np.sort(now, axis=0), axis=0) > 0, axis=0) > MAX_LEVELS
     # A few slow series, as stationary economic panels have, are no reason to difference them all.
     slow = smooth & (steps * rows.n < WALK * spread)
-    if smooth.sum() < 2 or (smooth.mean() < 0.6 and slow.mean() < 0.3):
+    many = bool(smooth.mean() >= 0.6 or slow.mean() >= 0.3)
+    if (smooth := smooth if many else slow).sum() < 2:
         return None
     columns, now, after, paired = (
         columns[smooth],
@@ -167,7 +170,7 @@ def _if_wandering(cells: Cells) -> BoolArray | None:
     levels = rows[np.arange(present[0], present[-1] + 2, stride), columns].copy()
     np.log(levels, out=levels, where=logged[columns])
     persistence = max(STEADY**stride, np.exp(-FORGETS / len(levels)))
-    return logged if _wanders(_unbroken(levels), persistence) else None
+    return (logged, many) if _wanders(_unbroken(levels), persistence) else None
 
 
 def _steady(cells: Cells) -> BoolArray:

@@ -9,6 +9,7 @@ from rankgap.core.words import counted
 from rankgap.factor.notes import FromIncompleteRows
 from rankgap.methods.auto import Recommendation
 from rankgap.pipeline import Answer, Prepared
+from rankgap.pipeline.logarithms import OnLogarithms
 from rankgap.prepare.covariates import Regressed
 from rankgap.prepare.polychoric import LatentKinds
 from rankgap.prepare.prepared import Dropped, DroppedRows
@@ -99,6 +100,8 @@ def _preparation(prepared: Prepared, extraction: str) -> list[str]:
                 sentences.append("Each series was transformed by its FRED code.")
             case Transformed(transform=transform):
                 sentences.append(f"The variables entered as {TRANSFORMS[transform]}.")
+            case OnLogarithms():
+                sentences.append("The variables entered on a log scale that allows for depth.")
             case Differenced(logged=logged, steady=steady):
                 logs = f", {logged:,} of them after taking logarithms" * bool(logged)
                 which = f" other than {len(steady.labels):,} stationary ones" if steady else ""
